@@ -1,0 +1,1 @@
+//! Stages, systems, time, options and statistics.

@@ -1,0 +1,58 @@
+//! PNG and JPEG files.
+
+use std::io::Cursor;
+use std::path::Path;
+
+use image::codecs::png::PngEncoder;
+use image::{DynamicImage, ExtendedColorType, ImageDecoder, ImageEncoder, ImageReader};
+
+use super::file;
+use crate::error::{Error, Result};
+use crate::render::Frame;
+use crate::texture::Texture;
+
+impl Texture {
+    /// Reads a PNG or JPEG file.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let texture = Self::decode(&file::read(path)?).map_err(|error| error.at(path.display()))?;
+        Ok(texture.with_source(std::path::absolute(path)?))
+    }
+
+    /// Reads a PNG or JPEG image from memory, such as one from `include_bytes!`.
+    pub fn decode(bytes: &[u8]) -> Result<Self> {
+        let mut reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?;
+        if reader.format().is_none() {
+            return Err(Error::new("not a PNG or JPEG image"));
+        }
+        reader.no_limits();
+        let decoder = reader.into_decoder().map_err(Error::new)?;
+        let (width, height) = decoder.dimensions();
+        Self::check_size(width, height)?;
+        let image = DynamicImage::from_decoder(decoder).map_err(Error::new)?;
+        Self::new(width, height, &image.into_rgba8())
+    }
+
+    /// Writes the full-size level as a PNG file.
+    pub(crate) fn save(&self, path: &Path) -> Result<()> {
+        let size = (self.width(), self.height());
+        save_png(path, &self.to_rgba(), size, ExtendedColorType::Rgba8)
+    }
+}
+
+impl Frame {
+    /// Writes the picture as a PNG file. An old file is replaced only once the new one is whole.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let channels = |pixel: &u32| [(pixel >> 16) as u8, (pixel >> 8) as u8, *pixel as u8];
+        let rgb: Vec<u8> = self.pixels().iter().flat_map(channels).collect();
+        let size = (self.width(), self.height());
+        save_png(path.as_ref(), &rgb, size, ExtendedColorType::Rgb8)
+    }
+}
+
+fn save_png(path: &Path, bytes: &[u8], size: (u32, u32), kind: ExtendedColorType) -> Result<()> {
+    file::replace(path, |out| {
+        let encoded = PngEncoder::new(out).write_image(bytes, size.0, size.1, kind);
+        encoded.map_err(Error::new)
+    })
+}

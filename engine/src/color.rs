@@ -1,0 +1,127 @@
+//! Colours in linear light, and their sRGB encoding.
+
+use std::ops::Mul;
+use std::sync::LazyLock;
+
+use glam::Vec3;
+
+/// A colour in linear light, with straight (not premultiplied) alpha. The default is white.
+///
+/// ```
+/// # use cubelet::Color;
+/// assert_eq!(Color::hex(0xffffff), Color::WHITE);
+/// assert_eq!(Color::rgb(0.5, 0.5, 0.5).to_hex(), 0xbcbcbc);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Color {
+    /// Red; 1 is the brightest that a screen shows.
+    pub r: f32,
+    /// Green.
+    pub g: f32,
+    /// Blue.
+    pub b: f32,
+    /// Opacity, from 0 to 1.
+    pub a: f32,
+}
+
+impl Color {
+    /// Opaque white.
+    pub const WHITE: Self = Self::rgb(1.0, 1.0, 1.0);
+    /// Opaque black.
+    pub const BLACK: Self = Self::rgb(0.0, 0.0, 0.0);
+
+    /// An opaque colour from linear channels.
+    pub const fn rgb(r: f32, g: f32, b: f32) -> Self {
+        Self::rgba(r, g, b, 1.0)
+    }
+
+    /// A colour from linear channels and an opacity.
+    pub const fn rgba(r: f32, g: f32, b: f32, a: f32) -> Self {
+        Self { r, g, b, a }
+    }
+
+    /// An opaque colour from sRGB `0xRRGGBB`, as a colour picker shows it.
+    pub fn hex(srgb: u32) -> Self {
+        let [_, r, g, b] = srgb.to_be_bytes().map(decode_level);
+        Self::rgb(r, g, b)
+    }
+
+    /// The nearest sRGB `0xRRGGBB`, which is also the layout of a frame's pixels.
+    pub fn to_hex(self) -> u32 {
+        let [r, g, b] = [self.r, self.g, self.b].map(encode_level);
+        u32::from_be_bytes([0, r, g, b])
+    }
+
+    /// This colour with another opacity.
+    #[must_use]
+    pub const fn with_alpha(self, a: f32) -> Self {
+        Self { a, ..self }
+    }
+
+    pub(crate) fn to_vec3(self) -> Vec3 {
+        Vec3::new(self.r, self.g, self.b)
+    }
+
+    pub(crate) fn to_array(self) -> [f32; 4] {
+        [self.r, self.g, self.b, self.a]
+    }
+}
+
+impl Default for Color {
+    fn default() -> Self {
+        Self::WHITE
+    }
+}
+
+/// Channel by channel, alpha too.
+impl Mul for Color {
+    type Output = Self;
+
+    fn mul(self, by: Self) -> Self {
+        Self::rgba(self.r * by.r, self.g * by.g, self.b * by.b, self.a * by.a)
+    }
+}
+
+/// Brightens or darkens; alpha stays.
+impl Mul<f32> for Color {
+    type Output = Self;
+
+    fn mul(self, by: f32) -> Self {
+        self * Self::rgb(by, by, by)
+    }
+}
+
+/// The light that an sRGB value from 0 to 1 stands for.
+pub(crate) fn decode(srgb: f64) -> f32 {
+    if srgb <= 0.04045 {
+        (srgb / 12.92) as f32
+    } else {
+        libm::pow((srgb + 0.055) / 1.055, 2.4) as f32
+    }
+}
+
+/// The light that an 8-bit sRGB level stands for.
+pub(crate) fn decode_level(level: u8) -> f32 {
+    static LIGHT: LazyLock<[f32; 256]> =
+        LazyLock::new(|| std::array::from_fn(|level| decode(level as f64 / 255.0)));
+    LIGHT[usize::from(level)]
+}
+
+/// The 8-bit sRGB level nearest to `light`. NaN is black.
+pub(crate) fn encode_level(light: f32) -> u8 {
+    static STEPS: LazyLock<[f32; 255]> =
+        LazyLock::new(|| std::array::from_fn(|level| decode((level as f64 + 0.5) / 255.0)));
+    STEPS.partition_point(|&step| step <= light) as u8
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_level_survives_decoding_and_encoding() {
+        for level in 0..=255 {
+            assert_eq!(encode_level(decode_level(level)), level);
+        }
+    }
+}

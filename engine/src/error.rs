@@ -1,0 +1,65 @@
+//! The one error type.
+
+use std::fmt::{self, Display};
+
+/// The result of anything in the engine that can fail.
+pub type Result<T = (), E = Error> = std::result::Result<T, E>;
+
+/// One line that names the place and the cause: `level.json: entity 12: no mesh named "cueb"`.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Error(String);
+
+impl Error {
+    /// An error with this cause. Any other error converts with `.map_err(Error::new)`.
+    pub fn new(cause: impl Display) -> Self {
+        let mut line = String::new();
+        for letter in cause.to_string().trim_end().chars() {
+            if letter.is_control() {
+                line.extend(letter.escape_default());
+            } else {
+                line.push(letter);
+            }
+        }
+        Self(line)
+    }
+
+    /// Puts the place where it happened in front of the cause.
+    #[must_use]
+    pub fn at(self, place: impl Display) -> Self {
+        Self::new(format_args!("{place}: {self}"))
+    }
+}
+
+impl Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.0)
+    }
+}
+
+/// The same line as `Display`, because this is what `fn main() -> cubelet::Result` prints.
+impl fmt::Debug for Error {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Error {}
+
+macro_rules! convert_from {
+    ($($source:ty),*) => {$(
+        impl From<$source> for Error {
+            fn from(cause: $source) -> Self {
+                Self::new(cause)
+            }
+        }
+    )*};
+}
+
+convert_from!(
+    &str,
+    String,
+    std::io::Error,
+    hecs::ComponentError,
+    hecs::NoSuchEntity,
+    hecs::QueryOneError
+);

@@ -1,0 +1,45 @@
+//! Bounding volumes.
+
+use glam::{Affine3, Mat3, Vec3};
+
+/// A box whose sides follow the axes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Aabb {
+    /// The corner with the least coordinates.
+    pub min: Vec3,
+    /// The corner with the greatest coordinates.
+    pub max: Vec3,
+}
+
+impl Aabb {
+    /// The box around nothing: its union with another box is that box.
+    pub(crate) const EMPTY: Self = Self { min: Vec3::INFINITY, max: Vec3::NEG_INFINITY };
+
+    /// The smallest box around `points`.
+    pub(crate) fn around(points: impl IntoIterator<Item = Vec3>) -> Self {
+        let grow = |so_far: Self, point| so_far.union(Self { min: point, max: point });
+        points.into_iter().fold(Self::EMPTY, grow)
+    }
+
+    /// The smallest box around both.
+    pub(crate) fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    /// The point in the middle.
+    pub fn center(self) -> Vec3 {
+        self.min * 0.5 + self.max * 0.5
+    }
+
+    /// The length of each side.
+    pub fn size(self) -> Vec3 {
+        self.max - self.min
+    }
+
+    /// The smallest box around this one once `matrix` has moved it.
+    pub(crate) fn transformed(self, matrix: &Affine3) -> Self {
+        let center = matrix.transform_point3(self.center());
+        let reach = Mat3::abs(&matrix.matrix3) * (self.size() * 0.5);
+        Self { min: center - reach, max: center + reach }
+    }
+}

@@ -1,0 +1,1 @@
+//! Input state and actions.

@@ -1,0 +1,28 @@
+//! The largest input that the engine takes. Anything past a limit is refused by name.
+
+use crate::error::{Error, Result};
+
+/// Pixels along either side of a frame.
+pub const FRAME_SIDE: u64 = 16_384;
+/// Texels along either side of a texture.
+pub const TEXTURE_SIDE: u64 = 16_384;
+/// Entities that one scene or model file may spawn, its models' parts included.
+pub const ENTITIES: u64 = 16_000_000;
+/// Vertices in one mesh.
+pub const VERTICES: u64 = 50_000_000;
+/// Triangles in one mesh.
+pub const TRIANGLES: u64 = 50_000_000;
+/// Parents above one entity in a file.
+pub const HIERARCHY_DEPTH: u64 = 1_000_000;
+/// Bytes in one file.
+pub const FILE_BYTES: u64 = 2 << 30;
+/// Threads that draw a frame.
+pub const THREADS: u64 = 256;
+
+/// Refuses a `count` of `what` that is past `limit`.
+pub(crate) fn check(what: &str, count: u64, limit: u64) -> Result<()> {
+    if count > limit {
+        return Err(Error::new(format_args!("{count} {what}; the limit is {limit}")));
+    }
+    Ok(())
+}

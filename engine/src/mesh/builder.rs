@@ -1,0 +1,93 @@
+//! Putting a mesh together, and checking it once so that the pipeline never has to.
+
+use std::sync::Arc;
+
+use glam::{Vec2, Vec3};
+
+use super::{Mesh, Shape};
+use crate::color::Color;
+use crate::error::{Error, Result};
+use crate::geometry::Aabb;
+use crate::limits;
+
+/// A mesh that has not been checked yet. [`Mesh::builder`] starts one.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct MeshBuilder {
+    positions: Vec<Vec3>,
+    indices: Option<Vec<u32>>,
+    normals: Vec<Vec3>,
+    uvs: Vec<Vec2>,
+    colors: Vec<Color>,
+}
+
+impl MeshBuilder {
+    pub(super) fn new(positions: Vec<Vec3>) -> Self {
+        Self { positions, indices: None, normals: Vec::new(), uvs: Vec::new(), colors: Vec::new() }
+    }
+
+    /// Three vertex indices a triangle. Without them, the positions are taken three at a time.
+    pub fn indices(self, indices: impl Into<Vec<u32>>) -> Self {
+        Self { indices: Some(indices.into()), ..self }
+    }
+
+    /// One normal a position. Without them, the mesh is shaded flat.
+    pub fn normals(self, normals: impl Into<Vec<Vec3>>) -> Self {
+        Self { normals: normals.into(), ..self }
+    }
+
+    /// One place in the texture a position; (0, 0) is the top left corner.
+    pub fn uvs(self, uvs: impl Into<Vec<Vec2>>) -> Self {
+        Self { uvs: uvs.into(), ..self }
+    }
+
+    /// One colour a position.
+    pub fn colors(self, colors: impl Into<Vec<Color>>) -> Self {
+        Self { colors: colors.into(), ..self }
+    }
+
+    /// Refuses an index out of range, an attribute of the wrong length and a number that is not finite.
+    pub fn build(self) -> Result<Mesh> {
+        let Self { positions, indices, normals, uvs, colors } = self;
+        let count = positions.len();
+        limits::check("vertices in a mesh", count as u64, limits::VERTICES)?;
+        check_attribute("positions", &positions, count, |position| position.is_finite())?;
+        check_attribute("normals", &normals, count, |normal| normal.is_finite())?;
+        check_attribute("uvs", &uvs, count, |uv| uv.is_finite())?;
+        check_attribute("colors", &colors, count, |c| c.to_array().iter().all(|c| c.is_finite()))?;
+        let triangles = match indices {
+            Some(indices) => triangles("indices", &indices, count)?,
+            None => triangles("positions", &Vec::from_iter(0..count as u32), count)?,
+        };
+        let mut shape = Shape { positions, normals, uvs, colors, triangles, bounds: Aabb::EMPTY };
+        shape.refit();
+        Ok(Mesh(Arc::new(shape)))
+    }
+}
+
+fn check_attribute<T>(name: &str, values: &[T], count: usize, finite: fn(&T) -> bool) -> Result {
+    if !values.is_empty() && values.len() != count {
+        return Err(Error::new(format_args!("{} {name} for {count} positions", values.len())));
+    }
+    match values.iter().position(|value| !finite(value)) {
+        Some(place) => Err(Error::new(format_args!("{name}[{place}] is not finite"))),
+        None => Ok(()),
+    }
+}
+
+fn triangles(name: &str, indices: &[u32], vertices: usize) -> Result<Vec<[u32; 3]>> {
+    let (triangles, []) = indices.as_chunks() else {
+        return Err(Error::new(format_args!(
+            "{} {name} do not make whole triangles",
+            indices.len()
+        )));
+    };
+    limits::check("triangles in a mesh", triangles.len() as u64, limits::TRIANGLES)?;
+    match indices.iter().position(|&index| index as usize >= vertices) {
+        Some(place) => Err(Error::new(format_args!(
+            "indices[{place}] is {}, but there are {vertices} positions",
+            indices[place]
+        ))),
+        None => Ok(triangles.to_vec()),
+    }
+}

@@ -1,0 +1,112 @@
+//! Triangle meshes.
+
+mod builder;
+mod shapes;
+
+use std::fmt;
+use std::sync::Arc;
+
+use glam::{Vec2, Vec3};
+
+pub use builder::MeshBuilder;
+
+use crate::color::Color;
+use crate::geometry::Aabb;
+
+/// The triangles that an entity is drawn with. Clones share their data.
+///
+/// A triangle's front is the side that `(v1 - v0) × (v2 - v0)` points to.
+///
+/// ```
+/// # use cubelet::prelude::*;
+/// let triangle = Mesh::builder([Vec3::ZERO, Vec3::X, Vec3::Y])
+///     .colors([Color::hex(0xff0000), Color::hex(0x00ff00), Color::hex(0x0000ff)])
+///     .build()?;
+/// assert_eq!(triangle.triangles(), [[0, 1, 2]]);
+/// # Ok::<(), cubelet::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Mesh(Arc<Shape>);
+
+/// The data behind a [`Mesh`]. Every index is in range, every number is finite, and each attribute
+/// is empty or as long as `positions`.
+#[derive(Clone)]
+pub(crate) struct Shape {
+    pub positions: Vec<Vec3>,
+    pub normals: Vec<Vec3>,
+    pub uvs: Vec<Vec2>,
+    pub colors: Vec<Color>,
+    pub triangles: Vec<[u32; 3]>,
+    pub bounds: Aabb,
+}
+
+impl Mesh {
+    /// Starts a mesh with these vertex positions.
+    pub fn builder(positions: impl Into<Vec<Vec3>>) -> MeshBuilder {
+        MeshBuilder::new(positions.into())
+    }
+
+    /// Each vertex's position.
+    pub fn positions(&self) -> &[Vec3] {
+        &self.0.positions
+    }
+
+    /// Each vertex's normal; empty for a mesh that is shaded flat.
+    pub fn normals(&self) -> &[Vec3] {
+        &self.0.normals
+    }
+
+    /// Each vertex's place in the texture; may be empty.
+    pub fn uvs(&self) -> &[Vec2] {
+        &self.0.uvs
+    }
+
+    /// Each vertex's colour; may be empty.
+    pub fn colors(&self) -> &[Color] {
+        &self.0.colors
+    }
+
+    /// The three vertex indices of each triangle.
+    pub fn triangles(&self) -> &[[u32; 3]] {
+        &self.0.triangles
+    }
+
+    /// The smallest box around the positions.
+    pub fn bounds(&self) -> Aabb {
+        self.0.bounds
+    }
+
+    pub(crate) fn shape(&self) -> &Shape {
+        &self.0
+    }
+
+    /// The same for all clones of one mesh, and for no other that is alive.
+    pub(crate) fn identity(&self) -> usize {
+        Arc::as_ptr(&self.0).addr()
+    }
+
+    /// Lets `pose` rewrite the positions and the normals, then fits the bounds to them.
+    ///
+    /// The first call on a shared mesh makes a private copy; later ones allocate nothing.
+    pub(crate) fn deform(&mut self, pose: impl FnOnce(&mut [Vec3], &mut [Vec3])) {
+        let shape = Arc::make_mut(&mut self.0);
+        pose(&mut shape.positions, &mut shape.normals);
+        shape.refit();
+    }
+}
+
+impl Shape {
+    /// Derives again everything that depends on where the vertices are.
+    fn refit(&mut self) {
+        self.bounds = match self.positions.is_empty() {
+            true => Aabb::around([Vec3::ZERO]),
+            false => Aabb::around(self.positions.iter().copied()),
+        };
+    }
+}
+
+impl fmt::Debug for Mesh {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "Mesh({} triangles)", self.triangles().len())
+    }
+}

@@ -1,0 +1,1 @@
+//! The HUD and gizmos, drawn over a finished frame.

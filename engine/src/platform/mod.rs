@@ -1,0 +1,1 @@
+//! The window, gamepads and the headless run.

@@ -1,0 +1,1 @@
+//! Animation clips, their player, and skinning.

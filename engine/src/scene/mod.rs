@@ -1,0 +1,20 @@
+//! Components, and the systems that move them.
+
+pub(crate) mod animation;
+mod camera;
+mod environment;
+pub(crate) mod hierarchy;
+mod labels;
+mod light;
+pub(crate) mod spin;
+mod transform;
+
+pub use animation::*;
+pub(crate) use camera::Eye;
+pub use camera::{Camera, Handedness, Projection};
+pub use environment::{Environment, Fog, Sky};
+pub use hierarchy::Parent;
+pub use labels::{Name, Tint};
+pub use light::{PointLight, Sun};
+pub use spin::Spin;
+pub use transform::Transform;

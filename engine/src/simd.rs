@@ -1,0 +1,60 @@
+//! The instruction sets that the kernels are compiled for.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::error::{Error, Result};
+
+/// A set of SIMD instructions that this machine has. Every level draws the same bits.
+///
+/// The default is the fastest. `"baseline"` names the level that every machine has.
+#[derive(Clone, Copy, Debug)]
+pub struct SimdLevel {
+    name: &'static str,
+    pub(crate) level: fearless_simd::Level,
+}
+
+impl SimdLevel {
+    /// The levels of this machine, slowest first.
+    pub fn available() -> Vec<Self> {
+        let mut levels = vec![Self { name: "baseline", level: fearless_simd::Level::baseline() }];
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        if let Some(avx2) = fearless_simd::Level::new().as_avx2() {
+            levels.push(Self { name: "avx2", level: fearless_simd::Level::Avx2(avx2) });
+        }
+        levels
+    }
+}
+
+impl Default for SimdLevel {
+    fn default() -> Self {
+        Self::available().pop().expect("the baseline is always there")
+    }
+}
+
+impl PartialEq for SimdLevel {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+impl Eq for SimdLevel {}
+
+impl fmt::Display for SimdLevel {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(self.name)
+    }
+}
+
+impl FromStr for SimdLevel {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        let levels = Self::available();
+        let found = levels.iter().find(|level| level.name.eq_ignore_ascii_case(name));
+        found.copied().ok_or_else(|| {
+            let names = Vec::from_iter(levels.iter().map(|level| level.name)).join(", ");
+            Error::new(format_args!("no SIMD level {name:?} on this machine; it has {names}"))
+        })
+    }
+}
