@@ -1,1 +1,17 @@
-//! Input state and actions.
+//! Input state and actions, and the cameras that are steered by them.
+
+mod actions;
+pub(crate) mod cameras;
+mod control;
+mod devices;
+mod event;
+mod rumble;
+mod state;
+
+pub use actions::Signal;
+pub use cameras::{FlyControl, FollowControl, OrbitControl};
+pub use control::{Binding, Control};
+pub use devices::{Key, MouseAxis, MouseButton, PadAxis, PadButton};
+pub use event::InputEvent;
+pub use rumble::Rumble;
+pub use state::Input;

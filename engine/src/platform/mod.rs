@@ -1,1 +1,4 @@
 //! The window, gamepads and the headless run.
+
+#[cfg(feature = "gamepad")]
+mod pads;

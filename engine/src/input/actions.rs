@@ -1,0 +1,129 @@
+//! Named actions, and reading them and single controls alike.
+
+use std::slice;
+
+use glam::Vec2;
+
+use super::control::{Binding, Control, Source};
+use super::state::{Input, Switch};
+
+/// What [`Input`] can be asked about: an action's name, or a key, button, axis or [`Control`].
+#[derive(Clone, Copy, Debug)]
+pub struct Signal<'a>(Subject<'a>);
+
+#[derive(Clone, Copy, Debug)]
+enum Subject<'a> {
+    Action(&'a str),
+    Control(Control),
+}
+
+impl<'a> From<&'a str> for Signal<'a> {
+    fn from(action: &'a str) -> Self {
+        Self(Subject::Action(action))
+    }
+}
+
+impl<C: Into<Control>> From<C> for Signal<'_> {
+    fn from(control: C) -> Self {
+        Self(Subject::Control(control.into()))
+    }
+}
+
+impl Control {
+    fn hears(&self, pad: Option<u8>) -> bool {
+        self.pad.is_none() || self.pad == pad
+    }
+
+    fn is_among(&self, switches: &[Switch]) -> bool {
+        let is_axis = matches!(self.source, Source::MouseAxis(_) | Source::PadAxis(_));
+        let negative = is_axis && self.scale < 0.0;
+        switches.iter().any(|switch| {
+            switch.source == self.source && switch.negative == negative && self.hears(switch.pad)
+        })
+    }
+}
+
+impl Input {
+    /// Names an action and gives it its controls, in place of any it had. Any action can be read
+    /// both as a button and as an axis; one that was never bound is at rest.
+    pub fn bind(&mut self, action: impl Into<String>, controls: impl Into<Binding>) {
+        self.actions.insert(action.into(), controls.into());
+    }
+
+    /// The controls of an action, if it was ever bound.
+    pub fn binding(&self, action: &str) -> Option<&Binding> {
+        self.actions.get(action)
+    }
+
+    /// Every action and its controls, in order of name.
+    pub fn bindings(&self) -> impl Iterator<Item = (&str, &Binding)> {
+        self.actions.iter().map(|(action, binding)| (action.as_str(), binding))
+    }
+
+    /// Whether it is down now.
+    pub fn held<'a>(&self, signal: impl Into<Signal<'a>>) -> bool {
+        self.controls(&signal.into()).any(|control| control.is_among(&self.held))
+    }
+
+    /// Whether it went down since the last frame, or in a fixed step since the last step. Each
+    /// press is seen by exactly one frame and one step, however short it was.
+    pub fn pressed<'a>(&self, signal: impl Into<Signal<'a>>) -> bool {
+        self.controls(&signal.into()).any(|control| control.is_among(&self.changes().pressed))
+    }
+
+    /// Whether it came up since the last frame, or in a fixed step since the last step. An action
+    /// is released when the last of its controls is.
+    pub fn released<'a>(&self, signal: impl Into<Signal<'a>>) -> bool {
+        let signal = signal.into();
+        let came_up = |control: &Control| control.is_among(&self.changes().released);
+        self.controls(&signal).any(came_up)
+            && self.controls(&signal).all(|it| came_up(it) || !it.is_among(&self.held))
+    }
+
+    /// How far it is pushed: from -1 to 1, unless a control is scaled past that. The mouse's
+    /// movement has no part in this; see [`Input::delta`].
+    pub fn axis<'a>(&self, signal: impl Into<Signal<'a>>) -> f32 {
+        let (mut sum, mut reach) = (0.0, 1f32);
+        for control in self.controls(&signal.into()) {
+            let push = self.push(control);
+            if push != 0.0 {
+                sum += push * control.scale;
+                reach = reach.max(control.scale.abs());
+            }
+        }
+        sum.clamp(-reach, reach)
+    }
+
+    /// Two axes as one vector, which is no longer than 1 on a diagonal either.
+    pub fn stick<'a>(&self, x: impl Into<Signal<'a>>, y: impl Into<Signal<'a>>) -> Vec2 {
+        Vec2::new(self.axis(x), self.axis(y)).clamp_length_max(1.0)
+    }
+
+    /// How far it moved something in a frame or fixed step of `seconds`: [`Input::axis`] times
+    /// `seconds`, plus what the mouse or its wheel travelled. Sticks and mice then feel the same at
+    /// every frame rate.
+    pub fn delta<'a>(&self, signal: impl Into<Signal<'a>>, seconds: f32) -> f32 {
+        let signal = signal.into();
+        let travel = self.controls(&signal).map(|control| match control.source {
+            Source::MouseAxis(axis) => self.changes().travel[axis as usize] * control.scale,
+            _ => 0.0,
+        });
+        self.axis(signal) * seconds + travel.sum::<f32>()
+    }
+
+    fn controls<'a>(&'a self, signal: &'a Signal<'_>) -> slice::Iter<'a, Control> {
+        match &signal.0 {
+            Subject::Action(name) => self.binding(name).map_or(&[][..], Binding::controls).iter(),
+            Subject::Control(control) => slice::from_ref(control).iter(),
+        }
+    }
+
+    /// Where a control stands, before its scale.
+    fn push(&self, control: &Control) -> f32 {
+        let Source::PadAxis(axis) = control.source else {
+            return f32::from(control.is_among(&self.held));
+        };
+        let pads = self.pads().filter(|&pad| control.hears(Some(pad)));
+        pads.map(|pad| self.pad_axis(pad, axis)).sum::<f32>().clamp(-1.0, 1.0)
+    }
+}

@@ -1,0 +1,45 @@
+//! What devices report.
+
+use serde::{Deserialize, Serialize};
+
+use super::devices::{Key, MouseButton, PadAxis, PadButton};
+
+/// One report from a device. Windows, pads, replays and tests all feed
+/// [`Input::send`](crate::Input::send) with these, and recordings store them.
+///
+/// Pads are numbered from 0.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum InputEvent {
+    /// A key went down (`true`) or up.
+    Key(Key, bool),
+    /// A mouse button went down (`true`) or up.
+    MouseButton(MouseButton, bool),
+    /// The mouse moved this far right and down, wherever the cursor is.
+    Motion(f32, f32),
+    /// The cursor is now this many pixels from the left and the top of the frame.
+    Cursor(f32, f32),
+    /// The cursor left the window.
+    CursorLeft,
+    /// The wheel turned this many notches away from the player.
+    Wheel(f32),
+    /// The window gained (`true`) or lost the keyboard. Losing it releases keys and mouse buttons.
+    Focus(bool),
+    /// This pad was plugged in (`true`) or unplugged. Either way its controls are at rest.
+    PadPlugged(u8, bool),
+    /// A button of this pad went down (`true`) or up.
+    PadButton(u8, PadButton, bool),
+    /// An axis of this pad now stands here, before any dead zone.
+    PadAxis(u8, PadAxis, f32),
+}
+
+impl InputEvent {
+    pub(super) fn is_finite(self) -> bool {
+        match self {
+            Self::Motion(x, y) | Self::Cursor(x, y) => x.is_finite() && y.is_finite(),
+            Self::Wheel(value) | Self::PadAxis(_, _, value) => value.is_finite(),
+            _ => true,
+        }
+    }
+}

@@ -1,0 +1,326 @@
+//! What is held and what has changed, as events leave it.
+
+use std::collections::BTreeMap;
+
+use glam::Vec2;
+
+use super::cameras;
+use super::control::{Binding, Control, Source};
+use super::devices::{MouseAxis, PadAxis};
+use super::event::InputEvent;
+use super::rumble::Rumble;
+
+/// Worn sticks rest this far from the centre. Linux reports a far smaller figure for most pads.
+const STICK_DEAD_ZONE: f32 = 0.15;
+const TRIGGER_DEAD_ZONE: f32 = 0.05;
+/// An axis is pressed past the first and released below the second, so that it cannot flicker.
+const AXIS_PRESS: f32 = 0.5;
+const AXIS_RELEASE: f32 = 0.4;
+/// No hand moves a mouse this far between two reports. A VM's tablet does: it reports its position,
+/// from 0 to 65535, as motion.
+const LONGEST_MOTION: f32 = 1000.0;
+/// After such a report, only one this short shows that a real mouse is back.
+const SHORT_MOTION: f32 = 64.0;
+
+/// Something that is either down or up: a button, or one direction of an axis.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Switch {
+    pub source: Source,
+    pub pad: Option<u8>,
+    pub negative: bool,
+}
+
+/// What happened since a reader last looked.
+#[derive(Debug, Default)]
+pub(super) struct Changes {
+    pub pressed: Vec<Switch>,
+    pub released: Vec<Switch>,
+    /// By [`MouseAxis`].
+    pub travel: [f32; 3],
+}
+
+impl Changes {
+    fn clear(&mut self) {
+        self.pressed.clear();
+        self.released.clear();
+        self.travel = [0.0; 3];
+    }
+}
+
+/// The keyboard, the mouse and every pad, read directly or through named actions.
+///
+/// ```
+/// # use cubelet::prelude::*;
+/// let mut input = Input::default();
+/// input.bind("jump", Key::Space | PadButton::South);
+/// input.bind("steer", Key::D | -Key::A | PadAxis::LeftX);
+///
+/// input.tap(PadButton::South);
+/// input.press(Key::A);
+/// assert!(input.pressed("jump") && input.held(Key::A));
+/// assert_eq!(input.axis("steer"), -1.0);
+/// ```
+#[derive(Debug)]
+pub struct Input {
+    pub(super) actions: BTreeMap<String, Binding>,
+    pub(super) held: Vec<Switch>,
+    /// The raw axes of each pad that is plugged in, by [`PadAxis`].
+    pads: BTreeMap<u8, [f32; 6]>,
+    /// Frames and fixed steps come at their own rates, so each is told of a change separately.
+    frame: Changes,
+    step: Changes,
+    in_step: bool,
+    cursor: Option<Vec2>,
+    cursor_captured: bool,
+    mouse_is_absolute: bool,
+    focused: bool,
+    events: Vec<InputEvent>,
+    rumbles: Vec<Rumble>,
+}
+
+/// Nothing is held, and the camera controls' actions are bound.
+impl Default for Input {
+    fn default() -> Self {
+        let mut input = Self {
+            actions: BTreeMap::new(),
+            held: Vec::new(),
+            pads: BTreeMap::new(),
+            frame: Changes::default(),
+            step: Changes::default(),
+            in_step: false,
+            cursor: None,
+            cursor_captured: false,
+            mouse_is_absolute: false,
+            focused: true,
+            events: Vec::new(),
+            rumbles: Vec::new(),
+        };
+        cameras::bind_actions(&mut input);
+        input
+    }
+}
+
+impl Input {
+    /// Takes in a report from a device. One that holds NaN or an infinity is ignored, and one from
+    /// a pad that was not plugged in plugs it in.
+    pub fn send(&mut self, event: InputEvent) {
+        if !event.is_finite() {
+            return;
+        }
+        self.events.push(event);
+        let button = |source, pad| Switch { source, pad, negative: false };
+        match event {
+            InputEvent::Key(key, down) => self.flip(button(Source::Key(key), None), down),
+            InputEvent::MouseButton(which, down) => {
+                self.flip(button(Source::MouseButton(which), None), down);
+            }
+            InputEvent::Motion(x, y) => {
+                let longest = if self.mouse_is_absolute { SHORT_MOTION } else { LONGEST_MOTION };
+                self.mouse_is_absolute = x.abs().max(y.abs()) > longest;
+                if !self.mouse_is_absolute {
+                    self.move_mouse(Vec2::new(x, y));
+                }
+            }
+            InputEvent::Cursor(x, y) => {
+                let now = Vec2::new(x, y);
+                if let Some(before) = self.cursor.replace(now).filter(|_| self.mouse_is_absolute) {
+                    self.move_mouse(now - before);
+                }
+            }
+            InputEvent::CursorLeft => self.cursor = None,
+            InputEvent::Wheel(notches) => self.travel(MouseAxis::Wheel, notches),
+            InputEvent::Focus(focused) => {
+                self.focused = focused;
+                if !focused {
+                    self.release_all(None);
+                }
+            }
+            InputEvent::PadPlugged(pad, plugged) => {
+                self.release_all(Some(pad));
+                if plugged {
+                    self.pads.insert(pad, [0.0; 6]);
+                } else {
+                    self.pads.remove(&pad);
+                }
+            }
+            InputEvent::PadButton(pad, which, down) => {
+                self.pads.entry(pad).or_default();
+                self.flip(button(Source::PadButton(which), Some(pad)), down);
+            }
+            InputEvent::PadAxis(pad, axis, value) => {
+                self.pads.entry(pad).or_default()[axis as usize] = value.clamp(-1.0, 1.0);
+                self.flip_axis(pad, axis);
+            }
+        }
+    }
+
+    /// Sends the event that puts a control at `value`, for tests. A button is down when `value` is
+    /// not 0, the mouse moves by it, and a pad control that names no pad is pad 0's.
+    pub fn set(&mut self, control: impl Into<Control>, value: f32) {
+        let Control { source, pad, scale } = control.into();
+        let (pad, value) = (pad.unwrap_or(0), value * scale);
+        self.send(match source {
+            Source::Key(key) => InputEvent::Key(key, value != 0.0),
+            Source::MouseButton(button) => InputEvent::MouseButton(button, value != 0.0),
+            Source::MouseAxis(MouseAxis::X) => InputEvent::Motion(value, 0.0),
+            Source::MouseAxis(MouseAxis::Y) => InputEvent::Motion(0.0, value),
+            Source::MouseAxis(MouseAxis::Wheel) => InputEvent::Wheel(value),
+            Source::PadButton(button) => InputEvent::PadButton(pad, button, value != 0.0),
+            Source::PadAxis(axis) => InputEvent::PadAxis(pad, axis, value),
+        });
+    }
+
+    /// Pushes a control all the way and leaves it there, for tests.
+    pub fn press(&mut self, control: impl Into<Control>) {
+        self.set(control, 1.0);
+    }
+
+    /// Lets go of a control, for tests.
+    pub fn release(&mut self, control: impl Into<Control>) {
+        self.set(control, 0.0);
+    }
+
+    /// Presses and releases a control before the next frame, for tests.
+    pub fn tap(&mut self, control: impl Into<Control>) {
+        let control = control.into();
+        self.press(control);
+        self.release(control);
+    }
+
+    /// The events since the last frame ended, in order.
+    pub fn events(&self) -> &[InputEvent] {
+        &self.events
+    }
+
+    /// Where the cursor is, in pixels from the top left of the frame, if it is over the window.
+    pub fn cursor(&self) -> Option<Vec2> {
+        self.cursor
+    }
+
+    /// Hides the cursor and keeps it in the window while that has the focus, or lets it go.
+    pub fn capture_cursor(&mut self, captured: bool) {
+        self.cursor_captured = captured;
+    }
+
+    /// What [`Input::capture_cursor`] last asked for.
+    pub fn cursor_captured(&self) -> bool {
+        self.cursor_captured
+    }
+
+    /// Whether the window has the keyboard. With no window it does.
+    pub fn focused(&self) -> bool {
+        self.focused
+    }
+
+    /// The numbers of the pads that are plugged in, in order. A pad keeps its number until it is
+    /// unplugged, and a new one gets the lowest that is free.
+    pub fn pads(&self) -> impl Iterator<Item = u8> {
+        self.pads.keys().copied()
+    }
+
+    /// Shakes pads that can, once this frame ends. Rumbles that overlap add up.
+    pub fn rumble(&mut self, rumble: Rumble) {
+        self.rumbles.push(rumble);
+    }
+
+    /// The rumbles that the latest frame asked for.
+    pub fn rumbles(&self) -> &[Rumble] {
+        &self.rumbles
+    }
+
+    pub(super) fn changes(&self) -> &Changes {
+        if self.in_step { &self.step } else { &self.frame }
+    }
+
+    /// Where an axis stands, with a round dead zone cut out and the rest stretched to fill it.
+    pub(super) fn pad_axis(&self, pad: u8, axis: PadAxis) -> f32 {
+        let Some(axes) = self.pads.get(&pad) else { return 0.0 };
+        let (across, dead) = match axis.partner() {
+            Some(partner) => (axes[partner as usize], STICK_DEAD_ZONE),
+            None => (0.0, TRIGGER_DEAD_ZONE),
+        };
+        let raw = Vec2::new(axes[axis as usize], across);
+        let length = raw.length();
+        if length <= dead { 0.0 } else { raw.x / length * (length.min(1.0) - dead) / (1.0 - dead) }
+    }
+
+    fn flip(&mut self, switch: Switch, down: bool) {
+        if self.held.contains(&switch) == down {
+            return;
+        }
+        self.held.retain(|&other| other != switch);
+        self.held.extend(down.then_some(switch));
+        for changes in [&mut self.frame, &mut self.step] {
+            let list = if down { &mut changes.pressed } else { &mut changes.released };
+            if !list.contains(&switch) {
+                list.push(switch);
+            }
+        }
+    }
+
+    fn flip_axis(&mut self, pad: u8, axis: PadAxis) {
+        let value = self.pads[&pad][axis as usize];
+        for (negative, push) in [(false, value), (true, -value)] {
+            let switch = Switch { source: Source::PadAxis(axis), pad: Some(pad), negative };
+            let threshold = if self.held.contains(&switch) { AXIS_RELEASE } else { AXIS_PRESS };
+            self.flip(switch, push >= threshold);
+        }
+    }
+
+    /// Releases a pad, or with `None` the keyboard and the mouse.
+    fn release_all(&mut self, pad: Option<u8>) {
+        while let Some(&switch) = self.held.iter().find(|switch| switch.pad == pad) {
+            self.flip(switch, false);
+        }
+    }
+
+    fn move_mouse(&mut self, by: Vec2) {
+        self.travel(MouseAxis::X, by.x);
+        self.travel(MouseAxis::Y, by.y);
+    }
+
+    /// Movement is also a tap in its direction, so that the wheel can stand in for a button.
+    fn travel(&mut self, axis: MouseAxis, by: f32) {
+        if by == 0.0 {
+            return;
+        }
+        for changes in [&mut self.frame, &mut self.step] {
+            changes.travel[axis as usize] += by.clamp(-LONGEST_MOTION, LONGEST_MOTION);
+        }
+        let switch = Switch { source: Source::MouseAxis(axis), pad: None, negative: by < 0.0 };
+        self.flip(switch, true);
+        self.flip(switch, false);
+    }
+}
+
+/// The frame loop's side. Events are sent between frames and take effect at once. A frame is:
+///
+/// 1. `begin_frame`. A recorder stores [`Input::events`] now; a replay sends them just before.
+/// 2. `begin_step` and `end_step` around each fixed step, or `skip_steps` while time stands still.
+/// 3. `end_frame`, after the last system. [`Input::rumbles`] then stands until the next frame.
+impl Input {
+    pub(crate) fn begin_frame(&mut self) {
+        self.rumbles.clear();
+    }
+
+    /// Until `end_step`, presses and motion are those that no fixed step has seen yet.
+    pub(crate) fn begin_step(&mut self) {
+        self.in_step = true;
+    }
+
+    pub(crate) fn end_step(&mut self) {
+        self.in_step = false;
+        self.step.clear();
+    }
+
+    /// Forgets what fixed steps have not seen, so that a press during a pause does not act after it.
+    pub(crate) fn skip_steps(&mut self) {
+        self.step.clear();
+    }
+
+    pub(crate) fn end_frame(&mut self) {
+        self.in_step = false;
+        self.frame.clear();
+        self.events.clear();
+    }
+}
