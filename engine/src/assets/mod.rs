@@ -3,5 +3,7 @@
 pub(crate) mod file;
 mod image;
 mod model;
+mod scene;
 
 pub use model::*;
+pub(crate) use scene::{Loaded, Scenes};

@@ -1,0 +1,344 @@
+//! The objects of a scene file, key by key. Loading and saving share them, so the two cannot drift.
+
+use glam::{Quat, Vec2, Vec3};
+use serde::{Deserialize, Serialize, Serializer};
+use serde_json::value::RawValue;
+
+use super::syntax::{Named, Object, Text};
+use super::values::{AlphaKind, Angle, Json, Spelling};
+use crate::color::Color;
+use crate::error::{Error, Result};
+use crate::material::{AlphaMode, Surface};
+use crate::mesh::Mesh;
+use crate::scene::{Camera, Fog, Handedness, PointLight, Projection, Sky, Spin, Sun};
+use crate::texture::{Filter, Texture, Wrap};
+
+/// The version that is written, and the newest that is read.
+pub(super) const VERSION: u32 = 1;
+
+/// The meshes that every file can name.
+pub(super) const BUILT_IN_MESHES: [(&str, fn() -> Mesh); 3] =
+    [("cube", Mesh::cube), ("sphere", Mesh::sphere), ("plane", Mesh::plane)];
+
+#[derive(Default, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct EntityKeys<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub parent: Option<Json<ParentKey>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub position: Option<Json<Vec3>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rotation: Option<Json<Quat>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scale: Option<Json<Vec3>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub spin: Option<Json<Spin>>,
+    #[serde(borrow, skip_serializing_if = "Option::is_none")]
+    pub mesh: Option<Text<'a>>,
+    #[serde(borrow, skip_serializing_if = "Option::is_none")]
+    pub material: Option<Text<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tint: Option<Json<Color>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub camera: Option<Object<CameraKeys>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sun: Option<Object<SunKeys>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub point_light: Option<Object<PointLightKeys>>,
+    #[serde(skip_serializing_if = "Named::is_empty")]
+    pub components: Named<Box<RawValue>>,
+}
+
+pub(super) enum ParentKey {
+    Place(u32),
+    Name(String),
+}
+
+impl Spelling for ParentKey {
+    const EXPECTED: &'static str = "a name, or a place in the list counted from 0";
+
+    fn from_number(number: f64) -> Option<Self> {
+        u32::from_number(number).map(Self::Place)
+    }
+
+    fn from_text(name: &str) -> Option<Self> {
+        Some(Self::Name(name.to_owned()))
+    }
+
+    fn write<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Place(place) => place.serialize(out),
+            Self::Name(name) => name.serialize(out),
+        }
+    }
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct MeshKeys {
+    positions: Vec<Json<Vec3>>,
+    indices: Option<Vec<Json<u32>>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    normals: Vec<Json<Vec3>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    uvs: Vec<Json<Vec2>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    colors: Vec<Json<Color>>,
+}
+
+impl MeshKeys {
+    pub fn of(mesh: &Mesh) -> Self {
+        fn spelled<T: Copy>(values: &[T]) -> Vec<Json<T>> {
+            values.iter().copied().map(Json).collect()
+        }
+        Self {
+            positions: spelled(mesh.positions()),
+            indices: Some(spelled(mesh.triangles().as_flattened())),
+            normals: spelled(mesh.normals()),
+            uvs: spelled(mesh.uvs()),
+            colors: spelled(mesh.colors()),
+        }
+    }
+
+    pub fn build(self) -> Result<Mesh> {
+        fn plain<T>(values: Vec<Json<T>>) -> Vec<T> {
+            let mut values = Vec::from_iter(values.into_iter().map(|Json(value)| value));
+            values.shrink_to_fit();
+            values
+        }
+        let mut mesh = Mesh::builder(plain(self.positions));
+        if let Some(indices) = self.indices {
+            mesh = mesh.indices(plain(indices));
+        }
+        mesh.normals(plain(self.normals)).uvs(plain(self.uvs)).colors(plain(self.colors)).build()
+    }
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct MaterialKeys {
+    color: Json<Color>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub texture: Option<String>,
+    filter: Json<Filter>,
+    wrap: WrapKey,
+    unlit: bool,
+    double_sided: bool,
+    alpha_mode: Json<AlphaKind>,
+    alpha_cutoff: Json<f32>,
+    emissive: Json<Color>,
+    specular: Json<f32>,
+    shininess: Json<f32>,
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(untagged, expecting = r#"expected "repeat", "clamp" or "mirror", or a pair of them"#)]
+enum WrapKey {
+    Both(Json<Wrap>),
+    Each([Json<Wrap>; 2]),
+}
+
+impl MaterialKeys {
+    /// `texture` is the path of the surface's texture.
+    pub fn of(surface: &Surface, texture: Option<String>) -> Self {
+        let (alpha_mode, alpha_cutoff) = match surface.alpha_mode {
+            AlphaMode::Opaque => (AlphaKind::Opaque, 0.5),
+            AlphaMode::Mask(cutoff) => (AlphaKind::Mask, cutoff),
+            AlphaMode::Blend => (AlphaKind::Blend, 0.5),
+        };
+        Self {
+            color: Json(surface.color),
+            texture,
+            filter: Json(surface.filter),
+            wrap: match surface.wrap {
+                [u, v] if u == v => WrapKey::Both(Json(u)),
+                pair => WrapKey::Each(pair.map(Json)),
+            },
+            unlit: surface.unlit,
+            double_sided: surface.double_sided,
+            alpha_mode: Json(alpha_mode),
+            alpha_cutoff: Json(alpha_cutoff),
+            emissive: Json(surface.emissive),
+            specular: Json(surface.specular),
+            shininess: Json(surface.shininess),
+        }
+    }
+
+    /// `texture` is what the `texture` key names.
+    pub fn build(self, texture: Option<Texture>) -> Surface {
+        Surface {
+            color: self.color.0,
+            texture,
+            filter: self.filter.0,
+            wrap: match self.wrap {
+                WrapKey::Both(Json(wrap)) => [wrap; 2],
+                WrapKey::Each(pair) => pair.map(|Json(wrap)| wrap),
+            },
+            unlit: self.unlit,
+            double_sided: self.double_sided,
+            alpha_mode: match self.alpha_mode.0 {
+                AlphaKind::Opaque => AlphaMode::Opaque,
+                AlphaKind::Mask => AlphaMode::Mask(self.alpha_cutoff.0),
+                AlphaKind::Blend => AlphaMode::Blend,
+            },
+            emissive: self.emissive.0,
+            specular: self.specular.0,
+            shininess: self.shininess.0,
+        }
+    }
+}
+
+impl Default for MaterialKeys {
+    fn default() -> Self {
+        Self::of(&Surface::PLAIN, None)
+    }
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct CameraKeys {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fov: Option<Json<Angle>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    height: Option<Json<f32>>,
+    near: Json<f32>,
+    far: Json<f32>,
+    handedness: Json<Handedness>,
+    active: bool,
+}
+
+impl CameraKeys {
+    pub fn of(camera: &Camera) -> Self {
+        let (fov, height) = match camera.projection {
+            Projection::Perspective { fov } => (Some(Json(Angle(fov))), None),
+            Projection::Orthographic { height } => (None, Some(Json(height))),
+        };
+        let (near, far, handedness) =
+            (Json(camera.near), Json(camera.far), Json(camera.handedness));
+        Self { fov, height, near, far, handedness, active: camera.active }
+    }
+
+    /// Refuses a camera through which nothing could be seen.
+    pub fn build(&self) -> Result<Camera> {
+        let refuse = |cause: &str| Err(Error::new(cause).at("camera"));
+        let camera = match (self.fov, self.height) {
+            (Some(_), Some(_)) => return refuse("give `fov` or `height`, not both"),
+            (Some(Json(Angle(fov))), None) if fov <= 0.0 || fov >= std::f32::consts::PI => {
+                return refuse("`fov` must be above 0 and below 180");
+            }
+            (None, Some(Json(height))) if height <= 0.0 => {
+                return refuse("`height` must be above 0");
+            }
+            (Some(Json(Angle(fov))), None) => Camera::perspective(fov),
+            (None, Some(Json(height))) => Camera::orthographic(height),
+            (None, None) => Camera::default(),
+        };
+        let (Json(near), Json(far)) = (self.near, self.far);
+        if camera.is_perspective() && near <= 0.0 {
+            return refuse("`near` must be above 0");
+        }
+        if far <= near {
+            return refuse("`far` must be above `near`");
+        }
+        Ok(Camera { near, far, handedness: self.handedness.0, active: self.active, ..camera })
+    }
+}
+
+impl Default for CameraKeys {
+    fn default() -> Self {
+        Self { fov: None, ..Self::of(&Camera::default()) }
+    }
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct SunKeys {
+    direction: Json<Vec3>,
+    color: Json<Color>,
+    intensity: Json<f32>,
+    shadows: bool,
+}
+
+impl SunKeys {
+    pub fn of(sun: &Sun) -> Self {
+        let &Sun { direction, color, intensity, shadows } = sun;
+        Self { direction: Json(direction), color: Json(color), intensity: Json(intensity), shadows }
+    }
+
+    pub fn build(&self) -> Sun {
+        let sun = Sun::toward(self.direction.0).with_light(self.color.0, self.intensity.0);
+        sun.with_shadows(self.shadows)
+    }
+}
+
+impl Default for SunKeys {
+    fn default() -> Self {
+        Self::of(&Sun::default())
+    }
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct PointLightKeys {
+    color: Json<Color>,
+    intensity: Json<f32>,
+    range: Json<f32>,
+}
+
+impl PointLightKeys {
+    pub fn of(light: &PointLight) -> Self {
+        let &PointLight { color, intensity, range } = light;
+        Self { color: Json(color), intensity: Json(intensity), range: Json(range) }
+    }
+
+    pub fn build(&self) -> PointLight {
+        PointLight::new(self.color.0, self.intensity.0, self.range.0)
+    }
+}
+
+impl Default for PointLightKeys {
+    fn default() -> Self {
+        Self::of(&PointLight::default())
+    }
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct FogKeys {
+    color: Json<Color>,
+    start: Json<f32>,
+    end: Json<f32>,
+}
+
+impl FogKeys {
+    pub fn of(fog: &Fog) -> Self {
+        Self { color: Json(fog.color), start: Json(fog.start), end: Json(fog.end) }
+    }
+
+    pub fn build(&self) -> Result<Fog> {
+        if self.end.0 < self.start.0 {
+            return Err(Error::new("`end` is before `start`").at("fog"));
+        }
+        Ok(Fog::new(self.color.0, self.start.0, self.end.0))
+    }
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct SkyKeys {
+    zenith: Json<Color>,
+    horizon: Json<Color>,
+    ground: Json<Color>,
+}
+
+impl SkyKeys {
+    pub fn of(sky: &Sky) -> Self {
+        Self { zenith: Json(sky.zenith), horizon: Json(sky.horizon), ground: Json(sky.ground) }
+    }
+
+    pub fn build(&self) -> Sky {
+        Sky::new(self.zenith.0, self.horizon.0, self.ground.0)
+    }
+}

@@ -1,0 +1,87 @@
+//! Finding each entity's parent in the list, and following the chains in linear time.
+
+use std::collections::HashMap;
+
+use super::keys::ParentKey;
+use super::list::{List, at_entity};
+use crate::error::{Error, Result};
+use crate::limits;
+
+/// The place of each entity's parent. Refuses unknown and ambiguous names, cycles and chains past
+/// the limit.
+pub(super) fn link(list: &List) -> Result<Vec<Option<u32>>> {
+    // The first two bearers of each name that is used as a parent.
+    let mut bearers: HashMap<&str, Vec<u32>> = HashMap::new();
+    for (_, parent) in &list.parents {
+        if let ParentKey::Name(name) = parent {
+            bearers.entry(name).or_default();
+        }
+    }
+    for (place, row) in (0..).zip(&list.rows) {
+        let places = row.name.as_ref().and_then(|name| bearers.get_mut(name.0.as_str()));
+        if let Some(places) = places.filter(|places| places.len() < 2) {
+            places.push(place);
+        }
+    }
+
+    let count = list.rows.len();
+    let find = |parent: &ParentKey| match parent {
+        &ParentKey::Place(place) if (place as usize) < count => Ok(place),
+        ParentKey::Place(place) => {
+            Err(format!("parent {place}, but the last entity is {}", count - 1))
+        }
+        ParentKey::Name(name) => match bearers[name.as_str()][..] {
+            [] => Err(format!("parent: no entity named {name:?}")),
+            [only] => Ok(only),
+            [one, two, ..] => {
+                Err(format!("parent: entities {one} and {two} are both named {name:?}"))
+            }
+        },
+    };
+    let mut parents = vec![None; count];
+    for (child, parent) in &list.parents {
+        parents[*child] = Some(find(parent).map_err(Error::new).map_err(at_entity(*child))?);
+    }
+
+    for (place, depth) in depths(&parents).into_iter().enumerate() {
+        let checked = depth.ok_or_else(|| Error::new("its parents form a cycle"));
+        checked.and_then(check_depth).map_err(at_entity(place))?;
+    }
+    Ok(parents)
+}
+
+pub(super) fn check_depth(depth: u32) -> Result {
+    limits::check("parents above one entity", depth.into(), limits::HIERARCHY_DEPTH)
+}
+
+/// The number of parents above each entity, or `None` if they never end at a root.
+pub(super) fn depths(parents: &[Option<u32>]) -> Vec<Option<u32>> {
+    let mut depths = Vec::from_iter(parents.iter().map(|parent| parent.is_none().then_some(0)));
+    let mut visited = vec![false; parents.len()];
+    let mut chain = Vec::new();
+    for mut place in 0..parents.len() {
+        // The climb ends at a root, at a known depth, or where it meets itself and finds none.
+        while let (Some(parent), false) = (parents[place], visited[place]) {
+            visited[place] = true;
+            chain.push(place);
+            place = parent as usize;
+        }
+        let mut depth = depths[place];
+        while let Some(child) = chain.pop() {
+            depth = depth.map(|above| above + 1);
+            depths[child] = depth;
+        }
+    }
+    depths
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn entities_in_and_below_a_cycle_have_no_depth() {
+        let parents = [Some(2), None, Some(1), Some(4), Some(5), Some(4), Some(6), Some(0)];
+        assert_eq!(depths(&parents), [Some(2), Some(0), Some(1), None, None, None, None, Some(3)]);
+    }
+}

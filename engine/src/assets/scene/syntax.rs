@@ -1,0 +1,103 @@
+//! JSON objects read strictly, and serde's errors in the engine's words.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::fmt;
+use std::marker::PhantomData;
+
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{self, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
+
+use crate::error::Error;
+
+/// A string that is borrowed from the file unless it has escapes.
+#[derive(Deserialize, Serialize)]
+#[serde(transparent)]
+pub(super) struct Text<'a>(#[serde(borrow)] pub Cow<'a, str>);
+
+/// A struct that must be written with keys. serde alone would also fill it from a list, in order.
+#[derive(Serialize)]
+#[serde(transparent)]
+pub(super) struct Object<T>(pub T);
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Object<T> {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        struct Reader<T>(PhantomData<T>);
+
+        impl<'de, T: Deserialize<'de>> Visitor<'de> for Reader<T> {
+            type Value = T;
+
+            fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+                out.write_str("an object")
+            }
+
+            fn visit_map<A: MapAccess<'de>>(self, keys: A) -> Result<T, A::Error> {
+                T::deserialize(MapAccessDeserializer::new(keys))
+            }
+        }
+
+        input.deserialize_map(Reader(PhantomData)).map(Self)
+    }
+}
+
+/// Values by name. A name that comes twice is refused, where serde alone would keep the last.
+#[derive(Serialize)]
+#[serde(transparent)]
+pub(super) struct Named<T>(pub BTreeMap<String, T>);
+
+impl<T> Named<T> {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
+impl<T> Default for Named<T> {
+    fn default() -> Self {
+        Self(BTreeMap::new())
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Named<T> {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        input.deserialize_map(Self::default())
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Visitor<'de> for Named<T> {
+    type Value = Self;
+
+    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut entries: A) -> Result<Self, A::Error> {
+        while let Some(name) = entries.next_key::<String>()? {
+            if self.0.contains_key(&name) {
+                return Err(de::Error::custom(format_args!("{name:?} is defined twice")));
+            }
+            self.0.insert(name, entries.next_value()?);
+        }
+        Ok(self)
+    }
+}
+
+/// The cause alone, without the line and column that serde_json puts last.
+pub(super) fn cause(error: &serde_json::Error) -> Error {
+    let message = error.to_string();
+    let place = format!(" at line {} column {}", error.line(), error.column());
+    let message = message.strip_suffix(&place).unwrap_or(&message);
+    let wordings = [
+        ("unknown field", "unknown key"),
+        ("missing field", "missing key"),
+        ("duplicate field", "repeated key"),
+        ("EOF while parsing", "the file ends inside"),
+    ];
+    let reword = |(theirs, ours)| Some(format!("{ours}{}", message.strip_prefix(theirs)?));
+    Error::new(wordings.into_iter().find_map(reword).as_deref().unwrap_or(message))
+}
+
+/// The line and column, then the cause.
+pub(super) fn located(error: &serde_json::Error) -> Error {
+    cause(error).at(format_args!("line {}, column {}", error.line(), error.column().max(1)))
+}
