@@ -16,6 +16,8 @@ pub const TRIANGLES: u64 = 50_000_000;
 pub const HIERARCHY_DEPTH: u64 = 1_000_000;
 /// Bytes in one file.
 pub const FILE_BYTES: u64 = 2 << 30;
+/// Bytes in a bindings file.
+pub const BINDINGS_BYTES: u64 = 1 << 20;
 /// Threads that draw a frame.
 pub const THREADS: u64 = 256;
 

@@ -1,5 +1,6 @@
 //! Scene, model and image files, in and out.
 
+mod bindings;
 pub(crate) mod file;
 mod image;
 mod model;
