@@ -1,1 +1,116 @@
-//! glTF and OBJ models.
+//! glTF and OBJ files.
+
+mod gltf;
+mod instance;
+mod obj;
+mod parts;
+mod sources;
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub use instance::{ModelInstance, ModelPart};
+
+use super::file;
+use crate::error::{Error, Result};
+use crate::geometry::Aabb;
+use crate::scene::animation::Repertoire;
+use parts::Parts;
+use sources::Sources;
+
+/// The meshes, materials and animations of a glTF or OBJ file. Clones share their data.
+///
+/// ```no_run
+/// # use cubelet::prelude::*;
+/// # let mut world = World::new();
+/// let tree = Model::load("tree.glb")?;
+/// for x in 0..100 {
+///     let place = world.spawn((Transform::at(x as f32 * 4.0, 0.0, 0.0),));
+///     tree.spawn(&mut world, place)?;
+/// }
+/// # Ok::<(), cubelet::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Model(Arc<Contents>);
+
+struct Contents {
+    parts: Parts,
+    repertoire: Arc<Repertoire>,
+    bounds: Aabb,
+    /// Absolute, with the model's own file first.
+    files: Vec<PathBuf>,
+    warnings: Vec<String>,
+}
+
+type Reader = fn(&[u8], &mut Sources) -> Result<(Parts, Repertoire)>;
+
+fn reader_for(path: &Path) -> Option<Reader> {
+    match path.extension()?.to_ascii_lowercase().to_str()? {
+        "gltf" | "glb" => Some(gltf::read),
+        "obj" => Some(obj::read),
+        _ => None,
+    }
+}
+
+impl Model {
+    /// Reads a `.gltf`, `.glb` or `.obj` file, and the files that it names.
+    ///
+    /// Broken geometry is an error. What the model can be shown without, such as a missing texture
+    /// or a feature that the engine lacks, is one of its [`warnings`](Model::warnings).
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let read = reader_for(path)
+            .ok_or_else(|| Error::new("not a .gltf, .glb or .obj file").at(path.display()))?;
+        let bytes = file::read(path)?;
+        let mut sources = Sources::new(path);
+        let (parts, repertoire) =
+            read(&bytes, &mut sources).map_err(|error| error.at(path.display()))?;
+        let bounds = parts.bounds().map_err(|error| error.at(path.display()))?;
+        let (files, warnings) = sources.finish()?;
+        let repertoire = Arc::new(repertoire);
+        Ok(Self(Arc::new(Contents { parts, repertoire, bounds, files, warnings })))
+    }
+
+    /// One line for each thing in the file that is missing or was left out.
+    pub fn warnings(&self) -> &[String] {
+        &self.0.warnings
+    }
+
+    /// A box around the model at rest, in the space of the entity that it is spawned under.
+    pub fn bounds(&self) -> Aabb {
+        self.0.bounds
+    }
+
+    /// The names of the animations, in the file's order. One without a name is `"animation 0"`,
+    /// by its place.
+    pub fn animations(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.0.repertoire.clips.iter().map(|clip| clip.name.as_str())
+    }
+
+    /// Whether the extension is one that [`Model::load`] reads.
+    pub(crate) fn is_model_file(path: &Path) -> bool {
+        reader_for(path).is_some()
+    }
+
+    /// The absolute path of the file that this was loaded from.
+    pub(crate) fn source(&self) -> &Path {
+        &self.0.files[0]
+    }
+
+    /// Every file that was read, or looked for in vain.
+    pub(crate) fn files(&self) -> &[PathBuf] {
+        &self.0.files
+    }
+
+    /// The entities that one [`Model::spawn`] adds.
+    pub(crate) fn entity_count(&self) -> u64 {
+        self.0.parts.len() as u64
+    }
+}
+
+impl fmt::Debug for Model {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "Model({})", self.source().display())
+    }
+}

@@ -1,0 +1,159 @@
+//! The tree of a glTF scene's nodes.
+
+use glam::{DMat3, DVec3, Mat4, Quat, Vec3, Vec4};
+use gltf::json::{self, Index};
+
+use super::document::{Document, item};
+use crate::assets::model::parts::Parts;
+use crate::assets::model::sources::Sources;
+use crate::error::{Error, Result};
+use crate::limits;
+use crate::scene::Transform;
+
+/// The parts that the default scene's nodes become.
+pub(super) struct Tree {
+    pub parts: Parts,
+    /// By node; `None` for one outside the scene.
+    pub part_of: Vec<Option<usize>>,
+    /// Each node in the scene that has a mesh.
+    pub shown: Vec<(usize, Index<json::Mesh>)>,
+}
+
+impl Tree {
+    pub fn new(document: &Document, sources: &mut Sources) -> Result<Self> {
+        let roots = roots(document)?;
+        let part_of = vec![None; roots.len()];
+        let mut tree = Self { parts: Parts::default(), part_of, shown: Vec::new() };
+        for node in scene_nodes(document, &roots, sources)? {
+            tree.add(document, node, sources)?;
+        }
+        let shown = std::mem::take(&mut tree.shown);
+
+        // Some exporters leave a skeleton out of the scene that its mesh is in.
+        let mut is_used = vec![false; document.skins.len()];
+        for skin in shown.iter().filter_map(|&(node, _)| document.nodes[node].skin) {
+            let joints = &item(&document.skins, skin, "skin")?.joints;
+            if std::mem::replace(&mut is_used[skin.value()], true) {
+                continue;
+            }
+            for &joint in joints {
+                item(&document.nodes, joint, "node")
+                    .map_err(|error| error.at(format_args!("skin {skin}")))?;
+                tree.add(document, roots[joint.value()], sources)?;
+            }
+        }
+        Ok(Self { shown, ..tree })
+    }
+
+    /// Adds a root and all below it, unless it is there already.
+    fn add(&mut self, document: &Document, root: usize, sources: &mut Sources) -> Result<()> {
+        let mut waiting = Vec::from_iter(self.part_of[root].is_none().then_some((root, None)));
+        while let Some((index, parent)) = waiting.pop() {
+            let node = &document.nodes[index];
+            let transform =
+                transform(node, sources).map_err(|error| error.at(format_args!("node {index}")))?;
+            let part = self.parts.add(node.name.as_deref(), parent, transform);
+            self.part_of[index] = Some(part);
+            self.shown.extend(node.mesh.map(|mesh| (index, mesh)));
+            waiting.extend(children(node).iter().rev().map(|child| (child.value(), Some(part))));
+        }
+        Ok(())
+    }
+}
+
+fn children(node: &json::Node) -> &[Index<json::Node>] {
+    node.children.as_deref().unwrap_or_default()
+}
+
+/// Each node's topmost ancestor. Refuses nodes that do not form trees.
+fn roots(document: &Document) -> Result<Vec<usize>> {
+    let nodes = &document.nodes;
+    let mut has_parent = vec![false; nodes.len()];
+    for (index, node) in nodes.iter().enumerate() {
+        for &child in children(node) {
+            item(nodes, child, "node").map_err(|error| error.at(format_args!("node {index}")))?;
+            if std::mem::replace(&mut has_parent[child.value()], true) {
+                return Err(format!("node {child} has more than one parent").into());
+            }
+        }
+    }
+    let mut roots = vec![None; nodes.len()];
+    let tops = (0..nodes.len()).filter(|&node| !has_parent[node]);
+    let mut waiting = Vec::from_iter(tops.map(|top| (top, top, 0)));
+    while let Some((node, root, depth)) = waiting.pop() {
+        limits::check("parents above a node", depth, limits::HIERARCHY_DEPTH)?;
+        roots[node] = Some(root);
+        waiting.extend(children(&nodes[node]).iter().map(|child| (child.value(), root, depth + 1)));
+    }
+    let in_cycle = |node| Error::new(format_args!("the parents of node {node} form a cycle"));
+    roots.iter().enumerate().map(|(node, root)| root.ok_or_else(|| in_cycle(node))).collect()
+}
+
+/// The roots of the default scene, or else of the first, or else all roots.
+fn scene_nodes(document: &Document, roots: &[usize], sources: &mut Sources) -> Result<Vec<usize>> {
+    if document.scenes.is_empty() {
+        return Ok(roots.to_vec());
+    }
+    let scene = document.scene.unwrap_or(Index::new(0));
+    if document.scenes.len() > 1 {
+        sources.warn(format_args!("scenes other than scene {scene} are left out"));
+    }
+    let root = |&node: &Index<json::Node>| -> Result<usize> {
+        item(&document.nodes, node, "node")?;
+        match roots[node.value()] == node.value() {
+            true => Ok(node.value()),
+            false => Err(format!("node {node} has a parent").into()),
+        }
+    };
+    let nodes = item(&document.scenes, scene, "scene")?.nodes.iter().map(root);
+    nodes.collect::<Result<_>>().map_err(|error| error.at(format_args!("scene {scene}")))
+}
+
+fn transform(node: &json::Node, sources: &mut Sources) -> Result<Transform> {
+    let transform = match node.matrix.as_ref().map(Mat4::from_cols_array) {
+        Some(matrix) => {
+            let transform = decompose(&matrix);
+            let is_kept = |axis| {
+                let (given, kept) = (matrix.col(axis), transform.matrix().col(axis));
+                given.abs_diff_eq(kept, 1e-3 * given.length())
+            };
+            if !(0..4).all(is_kept) {
+                sources.warn("shear in the matrices of nodes is left out");
+            }
+            transform
+        }
+        None => Transform {
+            position: node.translation.map_or(Vec3::ZERO, Vec3::from),
+            rotation: Quat::from_vec4(
+                Vec4::from(node.rotation.unwrap_or_default().0).normalize_or(Vec4::W),
+            ),
+            scale: node.scale.map_or(Vec3::ONE, Vec3::from),
+        },
+    };
+    match transform.affine().is_finite() {
+        true => Ok(transform),
+        false => Err(Error::new("its transform is not finite")),
+    }
+}
+
+/// Unlike glam's, this also takes a matrix that flattens, which is how some files hide a part.
+fn decompose(matrix: &Mat4) -> Transform {
+    let columns = [0, 1, 2].map(|axis| matrix.col(axis).truncate().as_dvec3());
+    // The two longest columns fix the rotation, and the sign of the third says if it mirrors.
+    let shortest = DVec3::from(columns.map(DVec3::length)).min_position();
+    let (mut first, mut second) = ((shortest + 1) % 3, (shortest + 2) % 3);
+    if columns[first].length() < columns[second].length() {
+        (first, second) = (second, first);
+    }
+    let mut axes = DVec3::AXES;
+    axes[first] = columns[first].normalize_or(axes[first]);
+    let across = columns[second].reject_from_normalized(axes[first]);
+    axes[second] = across.normalize_or(axes[first].any_orthonormal_vector());
+    axes[shortest] = axes[(shortest + 1) % 3].cross(axes[(shortest + 2) % 3]);
+    Transform {
+        position: matrix.w_axis.truncate(),
+        rotation: Quat::from_mat3(&DMat3::from_cols(axes[0], axes[1], axes[2]).as_mat3())
+            .normalize(),
+        scale: [0, 1, 2].map(|axis| columns[axis].dot(axes[axis]) as f32).into(),
+    }
+}

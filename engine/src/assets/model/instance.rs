@@ -1,0 +1,84 @@
+//! A model in a world.
+
+use std::sync::Arc;
+
+use hecs::{Entity, EntityBuilder, World};
+
+use super::Model;
+use crate::error::{Error, Result};
+use crate::scene::animation::Skin;
+use crate::scene::hierarchy::despawn_trees;
+use crate::scene::{AnimationPlayer, Name, Parent};
+
+/// The model that was spawned under this entity. A saved scene keeps it as a reference to its file.
+#[derive(Clone, Debug)]
+pub struct ModelInstance {
+    model: Model,
+    parts: Arc<[Entity]>,
+}
+
+/// Marks an entity that [`Model::spawn`] made. A saved scene leaves it to the model's file.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct ModelPart;
+
+impl Model {
+    /// Adds the model's parts as descendants of `parent`. They share its meshes and materials.
+    ///
+    /// `parent` gets the [`ModelInstance`] that is returned, and an [`AnimationPlayer`] if the model
+    /// has animations. An entity holds one model: an earlier one is despawned.
+    pub fn spawn(&self, world: &mut World, parent: Entity) -> Result<ModelInstance> {
+        if !world.contains(parent) {
+            return Err(Error::new("the entity to spawn under is gone").at(self.source().display()));
+        }
+        if let Ok(earlier) = world.remove_one::<ModelInstance>(parent) {
+            despawn_trees(world, earlier.parts.iter().copied());
+            world.remove_one::<AnimationPlayer>(parent).ok();
+        }
+
+        let entities: Arc<[Entity]> = world.reserve_entities(self.0.parts.len() as u32).collect();
+        let mut builder = EntityBuilder::new();
+        for (part, &entity) in self.0.parts.iter().zip(entities.iter()) {
+            let above = part.parent.map_or(parent, |index| entities[index]);
+            builder.add_bundle((ModelPart, Parent(above), part.transform));
+            if let Some(name) = &part.name {
+                builder.add(Name(name.clone()));
+            }
+            if let Some(piece) = &part.piece {
+                builder.add_bundle((piece.mesh.clone(), piece.material.clone()));
+                if let Some(binding) = &piece.binding {
+                    builder.add(Skin::new(binding.clone(), entities.clone()));
+                }
+            }
+            world.insert(entity, builder.build())?;
+        }
+
+        if !self.0.repertoire.clips.is_empty() {
+            builder.add(AnimationPlayer::new(self.0.repertoire.clone(), entities.clone()));
+        }
+        let instance = ModelInstance { model: self.clone(), parts: entities };
+        world.insert(parent, builder.add(instance.clone()).build())?;
+        Ok(instance)
+    }
+}
+
+impl ModelInstance {
+    /// The model that this is an instance of.
+    pub fn model(&self) -> &Model {
+        &self.model
+    }
+
+    /// The first part with this name: a glTF node or bone, or an OBJ object or group.
+    ///
+    /// A part with one material has the [`Mesh`](crate::Mesh) itself. One with several has a child
+    /// for each.
+    pub fn part(&self, name: &str) -> Option<Entity> {
+        let place = self.model.0.parts.iter().position(|part| part.name.as_deref() == Some(name));
+        Some(self.parts[place?])
+    }
+
+    /// Every part, parents before their children.
+    pub fn parts(&self) -> &[Entity] {
+        &self.parts
+    }
+}

@@ -1,0 +1,83 @@
+//! The lines of OBJ and MTL files.
+
+use crate::assets::file::without_bom;
+use crate::error::{Error, Result};
+
+/// A keyword and the rest of its line.
+#[derive(Clone, Copy)]
+pub(super) struct Statement<'a> {
+    /// Counted from 1.
+    pub line: usize,
+    pub keyword: &'a str,
+    rest: &'a str,
+}
+
+/// Calls `read` for each statement, and puts the line in front of its error.
+pub(super) fn for_each(bytes: &[u8], mut read: impl FnMut(Statement<'_>) -> Result) -> Result {
+    let text = String::from_utf8_lossy(without_bom(bytes));
+    let mut lines = text.lines().map(str::trim).zip(1..);
+    let mut joined = String::new();
+    while let Some((mut text, line)) = lines.next() {
+        if text.is_empty() || text.starts_with('#') {
+            continue;
+        }
+        if text.ends_with('\\') {
+            joined.clear();
+            while let Some(start) = text.strip_suffix('\\') {
+                joined.extend([start, " "]);
+                text = lines.next().map_or("", |(next, _)| next);
+            }
+            joined.push_str(text);
+            text = &joined;
+        }
+        let (keyword, rest) = first_word(text);
+        read(Statement { line, keyword, rest }).map_err(|error| at_line(error, line))?;
+    }
+    Ok(())
+}
+
+pub(super) fn at_line(error: Error, line: usize) -> Error {
+    error.at(format_args!("line {line}"))
+}
+
+/// The first word, and what follows the space after it.
+pub(super) fn first_word(text: &str) -> (&str, &str) {
+    let (word, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
+    (word, rest.trim_start())
+}
+
+pub(super) fn number(word: &str) -> Result<f32> {
+    let number = word.parse().ok().filter(|number: &f32| number.is_finite());
+    number.ok_or_else(|| format!("{word:.40} is not a finite number").into())
+}
+
+impl<'a> Statement<'a> {
+    /// The words before any comment.
+    pub fn words(self) -> impl Iterator<Item = &'a str> {
+        self.rest.split_once('#').map_or(self.rest, |(code, _)| code).split_ascii_whitespace()
+    }
+
+    /// The rest of the line as one name. 3ds Max calls its materials `Material #25`, so only a `#`
+    /// between spaces starts a comment here.
+    pub fn name(self) -> &'a str {
+        let starts_comment = |&(at, _): &(usize, &str)| {
+            let around = [self.rest[..at].chars().next_back(), self.rest[at + 1..].chars().next()];
+            around.into_iter().flatten().all(char::is_whitespace)
+        };
+        let comment = self.rest.match_indices('#').find(starts_comment);
+        self.rest[..comment.map_or(self.rest.len(), |(at, _)| at)].trim_end()
+    }
+
+    /// The first `N` numbers, with zeros after the last, and how many there are.
+    pub fn numbers<const N: usize>(self, least: usize) -> Result<([f32; N], usize)> {
+        let (mut numbers, mut count) = ([0.0; N], 0);
+        for (slot, word) in numbers.iter_mut().zip(self.words()) {
+            *slot = number(word)?;
+            count += 1;
+        }
+        if count < least {
+            return Err(format!("{} needs {least} numbers, not {count}", self.keyword).into());
+        }
+        Ok((numbers, count))
+    }
+}

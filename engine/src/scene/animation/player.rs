@@ -1,0 +1,203 @@
+//! Playing a model's animations.
+
+use std::fmt;
+use std::sync::Arc;
+
+use hecs::{Entity, World};
+
+use super::clip::Clip;
+use crate::error::{Error, Result};
+use crate::scene::Transform;
+use crate::workers::Workers;
+
+/// A model's animations, and the parts that any of them moves. A pose has one transform for each.
+#[derive(Default)]
+pub(crate) struct Repertoire {
+    pub clips: Vec<Clip>,
+    /// Each target's index among the model's parts.
+    pub targets: Vec<usize>,
+    /// The pose where no clip says otherwise.
+    pub rest: Vec<Transform>,
+}
+
+/// Plays the animations of the model below this entity.
+///
+/// [`Model::spawn`](crate::Model::spawn) adds a stopped one if the model has animations. While it
+/// plays, it sets the [`Transform`] of every part that one of the model's animations moves.
+///
+/// ```no_run
+/// # use cubelet::prelude::*;
+/// # let mut world = World::new();
+/// let hero = world.spawn((Transform::IDENTITY,));
+/// Model::load("hero.glb")?.spawn(&mut world, hero)?;
+///
+/// let mut player = world.get::<&mut AnimationPlayer>(hero)?;
+/// player.cross_fade("run", 0.2)?;
+/// player.speed = 1.5;
+/// # Ok::<(), cubelet::Error>(())
+/// ```
+pub struct AnimationPlayer {
+    /// Seconds of animation a second. The default is 1; 0 pauses, and less plays backwards.
+    pub speed: f32,
+    /// Whether the animation starts again at its end, the default, or holds its last pose.
+    pub looping: bool,
+    repertoire: Arc<Repertoire>,
+    parts: Arc<[Entity]>,
+    playing: Option<Playhead>,
+    fade: Option<Fade>,
+    pose: Vec<Transform>,
+    /// The pose that a fade is leaving.
+    old_pose: Vec<Transform>,
+}
+
+#[derive(Clone, Copy)]
+struct Playhead {
+    clip: usize,
+    time: f32,
+    /// As of its last step, so that a clip that is fading out goes on as it was.
+    looping: bool,
+}
+
+struct Fade {
+    /// Without one, `old_pose` stands still.
+    from: Option<Playhead>,
+    elapsed: f32,
+    seconds: f32,
+}
+
+impl AnimationPlayer {
+    pub(crate) fn new(repertoire: Arc<Repertoire>, parts: Arc<[Entity]>) -> Self {
+        let (pose, old_pose) = (repertoire.rest.clone(), repertoire.rest.clone());
+        let (playing, fade) = (None, None);
+        Self { speed: 1.0, looping: true, repertoire, parts, playing, fade, pose, old_pose }
+    }
+
+    /// Cuts to the start of an animation, or to its end if the speed is negative.
+    ///
+    /// Asking for the current one changes nothing, so a system can call this every frame.
+    pub fn play(&mut self, name: &str) -> Result<()> {
+        self.cross_fade(name, 0.0)
+    }
+
+    /// Like [`AnimationPlayer::play`], but blends from the present motion over `seconds`.
+    pub fn cross_fade(&mut self, name: &str, seconds: f32) -> Result<()> {
+        if self.current() == Some(name) {
+            return Ok(());
+        }
+        let clips = &self.repertoire.clips;
+        let Some(clip) = clips.iter().position(|clip| clip.name == name) else {
+            let names = Vec::from_iter(clips.iter().map(|clip| &clip.name));
+            return Err(Error::new(format_args!("no animation named {name:?} among {names:?}")));
+        };
+        // A fade that is cut short goes on from the blend it had reached, so that nothing jumps.
+        let from = self.playing.filter(|_| self.fade.is_none());
+        self.old_pose.copy_from_slice(&self.pose);
+        self.fade = (seconds > 0.0).then_some(Fade { from, elapsed: 0.0, seconds });
+        let time = if self.speed < 0.0 { clips[clip].duration } else { 0.0 };
+        self.playing = Some(Playhead { clip, time, looping: self.looping });
+        Ok(())
+    }
+
+    /// Leaves the parts where they are, for other systems to move.
+    pub fn stop(&mut self) {
+        (self.playing, self.fade) = (None, None);
+    }
+
+    /// The name of the animation that is playing, or has finished and is being held.
+    pub fn current(&self) -> Option<&str> {
+        Some(&self.repertoire.clips[self.playing?.clip].name)
+    }
+
+    /// Seconds into the current animation.
+    pub fn time(&self) -> f32 {
+        self.playing.map_or(0.0, |head| head.time)
+    }
+
+    /// The length of the current animation in seconds.
+    pub fn duration(&self) -> f32 {
+        self.playing.map_or(0.0, |head| self.repertoire.clips[head.clip].duration)
+    }
+
+    /// Jumps to this many seconds into the current animation.
+    pub fn seek(&mut self, seconds: f32) {
+        if let Some(head) = &mut self.playing {
+            head.looping = self.looping;
+            head.seek(seconds, &self.repertoire);
+        }
+    }
+
+    /// Whether an animation that does not loop has reached its end, or none is playing.
+    pub fn is_finished(&self) -> bool {
+        let end = if self.speed < 0.0 { 0.0 } else { self.duration() };
+        self.playing.is_none() || (!self.looping && self.time() == end)
+    }
+
+    fn step(&mut self, seconds: f32) {
+        let Some(head) = &mut self.playing else { return };
+        head.looping = self.looping;
+        head.step(seconds * self.speed, &self.repertoire, &mut self.pose);
+
+        let Some(fade) = &mut self.fade else { return };
+        fade.elapsed += seconds;
+        if fade.elapsed >= fade.seconds {
+            self.fade = None;
+            return;
+        }
+        if let Some(from) = &mut fade.from {
+            from.step(seconds * self.speed, &self.repertoire, &mut self.old_pose);
+        }
+        let weight = fade.elapsed / fade.seconds;
+        for (new, old) in self.pose.iter_mut().zip(&self.old_pose) {
+            new.position = old.position.lerp(new.position, weight);
+            new.rotation = old.rotation.slerp(new.rotation, weight).normalize();
+            new.scale = old.scale.lerp(new.scale, weight);
+        }
+    }
+}
+
+impl Playhead {
+    fn seek(&mut self, time: f32, repertoire: &Repertoire) {
+        let duration = repertoire.clips[self.clip].duration;
+        let time = if self.looping { time.rem_euclid(duration) } else { time.clamp(0.0, duration) };
+        // Not a number comes of a speed that is none, or of looping a clip with no length.
+        if !time.is_nan() {
+            self.time = time;
+        }
+    }
+
+    fn step(&mut self, seconds: f32, repertoire: &Repertoire, pose: &mut [Transform]) {
+        self.seek(self.time + seconds, repertoire);
+        pose.copy_from_slice(&repertoire.rest);
+        repertoire.clips[self.clip].apply(self.time, pose);
+    }
+}
+
+impl fmt::Debug for AnimationPlayer {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "AnimationPlayer({:?} at {} s)", self.current(), self.time())
+    }
+}
+
+/// Moves every playing animation on by `seconds`, and poses its parts.
+pub(crate) fn advance(world: &World, seconds: f32, workers: &Workers) {
+    /// Few, because one player may sample hundreds of curves.
+    const PLAYERS_IN_A_JOB: u32 = 8;
+
+    let mut players = world.query::<&mut AnimationPlayer>();
+    if !players.iter().any(|player| player.playing.is_some()) {
+        return;
+    }
+    workers.for_each(players.iter_batched(PLAYERS_IN_A_JOB), |batch| {
+        batch.for_each(|player| player.step(seconds));
+    });
+
+    // hecs lends a column for writing to one thread only, so the poses are copied out serially.
+    let mut transforms = world.view::<&mut Transform>();
+    for player in players.iter().filter(|player| player.playing.is_some()) {
+        for (&part, posed) in player.repertoire.targets.iter().zip(&player.pose) {
+            if let Some(transform) = transforms.get_mut(player.parts[part]) {
+                *transform = *posed;
+            }
+        }
+    }
+}
