@@ -6,6 +6,8 @@ use crate::error::{Error, Result};
 pub const FRAME_SIDE: u64 = 16_384;
 /// Texels along either side of a texture.
 pub const TEXTURE_SIDE: u64 = 16_384;
+/// Pixels to the em of text on the HUD. Larger text is drawn at this size.
+pub const TEXT_SIZE: u64 = 1024;
 /// Entities that one scene or model file may spawn, its models' parts included.
 pub const ENTITIES: u64 = 16_000_000;
 /// Vertices in one mesh.

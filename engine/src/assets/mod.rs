@@ -2,6 +2,7 @@
 
 mod bindings;
 pub(crate) mod file;
+mod font;
 mod image;
 mod model;
 mod scene;

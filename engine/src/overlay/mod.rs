@@ -1,1 +1,13 @@
-//! The HUD and gizmos, drawn over a finished frame.
+//! What is drawn over a finished frame: the HUD, gizmos and statistics.
+
+pub(crate) mod canvas;
+mod font;
+mod gizmos;
+mod hud;
+mod sprite;
+pub(crate) mod statistics;
+mod text;
+
+pub use font::Font;
+pub use gizmos::Gizmos;
+pub use hud::{Anchor, Hud, HudItem};

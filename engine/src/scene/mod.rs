@@ -8,6 +8,7 @@ mod labels;
 mod light;
 pub(crate) mod spin;
 mod transform;
+pub(crate) mod viewport;
 
 pub use animation::*;
 pub(crate) use camera::Eye;

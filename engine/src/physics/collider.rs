@@ -1,0 +1,60 @@
+//! The component that gives an entity a solid shape.
+
+use glam::Vec3;
+
+/// A box or a sphere that follows its entity's [`Transform`](crate::Transform), scale and parents
+/// included. One with NaN or infinity in it touches nothing.
+///
+/// ```
+/// # use cubelet::prelude::*;
+/// # let mut world = World::new();
+/// let wall = Transform::at(0.0, 1.0, -5.0).with_scale(vec3(8.0, 2.0, 0.5));
+/// world.spawn((wall, Mesh::cube(), Collider::cube()));
+/// world.spawn((Transform::at(0.0, 1.0, 0.0), Collider::sphere(3.0).sensor()));
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Collider {
+    pub(super) shape: Shape,
+    pub(super) offset: Vec3,
+    pub(super) is_sensor: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Shape {
+    Cuboid { size: Vec3 },
+    Sphere { radius: f32 },
+}
+
+impl Collider {
+    /// A cube of side 1, which fits [`Mesh::cube`](crate::Mesh::cube).
+    pub const fn cube() -> Self {
+        Self::cuboid(Vec3::ONE)
+    }
+
+    /// A box with sides of these lengths, centred on the entity's origin.
+    pub const fn cuboid(size: Vec3) -> Self {
+        Self::new(Shape::Cuboid { size })
+    }
+
+    /// A sphere around the entity's origin; radius 0.5 fits [`Mesh::sphere`](crate::Mesh::sphere).
+    /// It stays round, and takes the greatest of the entity's three scales.
+    pub const fn sphere(radius: f32) -> Self {
+        Self::new(Shape::Sphere { radius })
+    }
+
+    /// Moves the shape's centre, in the entity's own space.
+    #[must_use]
+    pub const fn with_offset(self, offset: Vec3) -> Self {
+        Self { offset, ..self }
+    }
+
+    /// Makes this a sensor, which reports overlaps but stops no character.
+    #[must_use]
+    pub const fn sensor(self) -> Self {
+        Self { is_sensor: true, ..self }
+    }
+
+    const fn new(shape: Shape) -> Self {
+        Self { shape, offset: Vec3::ZERO, is_sensor: false }
+    }
+}

@@ -1,0 +1,124 @@
+//! Rays against the triangles of meshes.
+//!
+//! Everything moves into the ray's space, where the ray is the +Z axis. A triangle is hit if it
+//! covers the origin when seen from there, just as the rasterizer asks of a pixel. Triangles that
+//! share an edge compute the same number for it, so no ray slips between them.
+
+use std::sync::{Mutex, PoisonError};
+
+use glam::{Affine3, Mat3, Vec3};
+use hecs::{Entity, Query, With, World};
+
+use super::ray::{Hit, Ray, nearer};
+use crate::geometry::Aabb;
+use crate::material::Material;
+use crate::mesh::Mesh;
+use crate::scene::hierarchy::Hierarchy;
+use crate::scene::{Parent, Transform};
+use crate::workers::{BATCH, Workers};
+
+/// Bounds grow by this share of their size and distance, to stay around what rounding moves.
+const SLACK: f32 = 1e-5;
+
+type Drawn<'a> = (Entity, &'a Transform, &'a Mesh, Option<&'a Material>, Option<&'a Parent>);
+
+/// The first visible face that `ray` meets, among the entities that match `Q`.
+pub(super) fn cast<Q: Query>(
+    ray: Ray,
+    world: &World,
+    hierarchy: Option<&Hierarchy>,
+    workers: &Workers,
+) -> Option<Hit> {
+    let (x, y) = ray.direction.any_orthonormal_pair();
+    let probe = Probe { ray, turn: Mat3::from_cols(x, y, ray.direction).transpose() };
+    let nearest = Mutex::new(None::<Hit>);
+    let lock = || nearest.lock().unwrap_or_else(PoisonError::into_inner);
+
+    let mut query = world.query::<With<Drawn<'_>, Q>>();
+    workers.for_each(query.iter_batched(BATCH as u32), |batch| {
+        let mut best = *lock();
+        for (entity, transform, mesh, material, parent) in batch {
+            let place = match parent {
+                Some(_) => hierarchy.and_then(|hierarchy| hierarchy.child(entity).copied()),
+                None => probe.passes_near(transform, mesh.bounds()).then(|| transform.affine()),
+            };
+            let Some(place) = place else { continue };
+            let double_sided = material.is_some_and(|material| material.surface().double_sided);
+            let limit = best.map_or(ray.far, |hit| hit.distance);
+            if let Some((distance, normal)) = probe.first_face(mesh, &place, double_sided, limit) {
+                best = nearer(best, ray.hit(entity, distance, normal));
+            }
+        }
+        let mut nearest = lock();
+        *nearest = nearer(*nearest, best);
+    });
+    *lock()
+}
+
+struct Probe {
+    ray: Ray,
+    /// From the world's axes to the ray's.
+    turn: Mat3,
+}
+
+impl Probe {
+    /// A test that needs no matrix, and that nearly all of a large scene fails.
+    #[inline]
+    fn passes_near(&self, transform: &Transform, bounds: Aabb) -> bool {
+        let offset = transform.position - self.ray.origin;
+        let reach = bounds.min.abs().max(bounds.max.abs()) * transform.scale;
+        let aside = offset.cross(self.ray.direction).length_squared();
+        aside <= reach.length_squared() * 1.1 + offset.length_squared() * SLACK * SLACK
+    }
+
+    /// The distance to `bounds`, which `to_ray` brings into the ray's space, if it is within `limit`.
+    fn entry(&self, bounds: Aabb, to_ray: &Affine3, limit: f32) -> Option<f32> {
+        let Aabb { min, max } = bounds.transformed(to_ray);
+        let slack = min.abs().max(max.abs()).max_element() * SLACK;
+        let (min, max) = (min - slack, max + slack);
+        let is_around = min.x <= 0.0 && max.x >= 0.0 && min.y <= 0.0 && max.y >= 0.0;
+        (is_around && min.z <= limit && max.z >= self.ray.near).then_some(min.z)
+    }
+
+    /// The distance and normal of the first face that shows its visible side to the ray.
+    fn first_face(
+        &self,
+        mesh: &Mesh,
+        place: &Affine3,
+        double_sided: bool,
+        limit: f32,
+    ) -> Option<(f32, Vec3)> {
+        let translation = self.turn * (place.translation - self.ray.origin);
+        let to_ray = Affine3 { matrix3: self.turn * place.matrix3, translation };
+        let entry = self.entry(mesh.bounds(), &to_ray, limit)?;
+        // A front that faces the ray winds clockwise in its space, unless the entity is mirrored.
+        let front = if place.matrix3.determinant() < 0.0 { 1.0 } else { -1.0 };
+
+        let mut first: Option<(f32, [Vec3; 3])> = None;
+        for triangle in mesh.triangles() {
+            let corners = triangle.map(|at| to_ray.transform_point3(mesh.positions()[at as usize]));
+            if let Some((distance, area)) = pierce(corners)
+                && (double_sided || area * front > 0.0)
+                && distance >= self.ray.near
+                && first.is_none_or(|(nearest, _)| distance < nearest)
+            {
+                first = Some((distance, corners));
+            }
+        }
+        let (distance, [a, b, c]) = first?;
+        let normal = (b - a).as_dvec3().cross((c - a).as_dvec3()).try_normalize()?.as_vec3();
+        // Never nearer than the bounds, so that skipping a mesh by them cannot change the result.
+        Some((distance.max(entry), self.turn.transpose() * normal * -normal.z.signum()))
+    }
+}
+
+/// The Z at which a triangle covers the origin of the XY plane, and twice its signed area there.
+#[inline]
+fn pierce(corners: [Vec3; 3]) -> Option<(f32, f64)> {
+    // Products of two `f32` are exact in `f64`, so the signs are too.
+    let [a, b, c] = corners.map(|corner| corner.as_dvec3());
+    let weights = [(b, c), (c, a), (a, b)].map(|(from, to)| from.x * to.y - from.y * to.x);
+    let area: f64 = weights.iter().sum();
+    let covers = area != 0.0 && weights.iter().all(|weight| weight * area >= 0.0);
+    covers.then(|| (((weights[0] * a.z + weights[1] * b.z + weights[2] * c.z) / area) as f32, area))
+}

@@ -1,0 +1,50 @@
+//! Between the world and the pixels of a frame.
+
+use glam::{DAffine3, DVec2, DVec3, Vec3};
+use hecs::World;
+
+use super::camera::{Camera, Eye};
+
+/// The drawing camera's view of a frame. Pixels are counted from the top left corner, so the centre
+/// of the first is (0.5, 0.5). It works in `f64`, to place the ends of lines far outside the frame.
+pub(crate) struct Viewport {
+    pub camera: Camera,
+    pose: DAffine3,
+    view: DAffine3,
+    center: DVec2,
+    /// Pixels right and down that one unit right and up covers, at view depth 1.
+    zoom: DVec2,
+}
+
+impl Viewport {
+    /// `None` without a camera, or with one that is degenerate.
+    pub fn find(world: &World, width: u32, height: u32) -> Option<Self> {
+        let Eye { camera, pose, .. } = Eye::find(world)?;
+        let pose = DAffine3::from_cols_array(&pose.to_cols_array().map(f64::from));
+        let center = DVec2::new(width.into(), height.into()) / 2.0;
+        let zoom = DVec2::new(1.0, -1.0) * center.y * f64::from(camera.zoom());
+        let is_sound = pose.is_finite() && pose.matrix3.determinant() != 0.0 && zoom.x.is_normal();
+        is_sound.then(|| Self { camera, pose, view: pose.inverse(), center, zoom })
+    }
+
+    /// From the world to eye space, where Z is the view depth.
+    pub fn to_eye(&self, point: Vec3) -> DVec3 {
+        self.view.transform_point3(point.as_dvec3())
+    }
+
+    /// Where a point of eye space lands in the frame.
+    pub fn project(&self, point: DVec3) -> DVec2 {
+        self.center + point.truncate() * self.zoom / self.spread(point.z)
+    }
+
+    /// The point of the world that is behind `pixel`, at this view depth.
+    pub fn unproject(&self, pixel: DVec2, depth: f64) -> DVec3 {
+        let across = (pixel - self.center) / self.zoom * self.spread(depth);
+        self.pose.transform_point3(across.extend(depth))
+    }
+
+    /// How much wider the view is at this depth than at depth 1: clip space's `w`.
+    pub fn spread(&self, depth: f64) -> f64 {
+        if self.camera.is_perspective() { depth } else { 1.0 }
+    }
+}
