@@ -1,1 +1,21 @@
 //! Stages, systems, time, options and statistics.
+
+mod built_in;
+mod command_line;
+mod commands;
+mod context;
+mod options;
+mod schedule;
+mod smooth;
+mod statistics;
+mod stepping;
+mod time;
+
+pub use command_line::Flag;
+pub use commands::Commands;
+pub use context::{Context, WindowSettings};
+pub use options::Options;
+pub use schedule::{Stage, SystemResult};
+pub use smooth::Smooth;
+pub use stepping::App;
+pub use time::Time;

@@ -3,6 +3,7 @@
 mod bindings;
 pub(crate) mod file;
 mod font;
+mod golden;
 mod image;
 mod model;
 mod scene;

@@ -1,0 +1,135 @@
+//! The flags that any game can opt in to.
+
+use std::fmt::Display;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+
+use super::options::Options;
+use crate::error::{Error, Result};
+use crate::limits;
+use crate::render::{Frame, RenderSettings};
+use crate::simd::SimdLevel;
+
+/// A flag of the game's own, for [`Options::from_args_with`].
+#[derive(Clone, Debug)]
+pub struct Flag(Arg);
+
+impl Flag {
+    /// `--name PLACEHOLDER`, whose value must parse as a `T`.
+    pub fn value<T: FromStr<Err: Display>>(
+        name: &'static str,
+        placeholder: &'static str,
+        help: &'static str,
+    ) -> Self {
+        let check: fn(&str) -> Result<String> =
+            |text| text.parse::<T>().map(|_| text.to_owned()).map_err(Error::new);
+        Self(option(name, placeholder, help).value_parser(check))
+    }
+
+    /// `--name`, with no value.
+    pub fn switch(name: &'static str, help: &'static str) -> Self {
+        let flag = Arg::new(name).long(name).help(help);
+        Self(flag.num_args(0).default_missing_value("true"))
+    }
+}
+
+impl Options {
+    /// The options on the command line: `--headless`, `--frames`, `--screenshot`, `--replay` and
+    /// the others that `--help` lists.
+    ///
+    /// It ends the process after `--help`, and with status 2 after a bad flag. A recording that
+    /// cannot be read is an error.
+    pub fn from_args() -> Result<Self> {
+        Self::from_args_with([])
+    }
+
+    /// Like [`Options::from_args`], with more flags, which [`Options::flag`] then reads.
+    ///
+    /// ```no_run
+    /// # use cubelet::prelude::*;
+    /// let options = Options::from_args_with([Flag::value::<u32>("lives", "N", "Lives to spend")])?;
+    /// let lives: u32 = options.flag("lives")?.unwrap_or(3);
+    /// # Ok::<(), cubelet::Error>(())
+    /// ```
+    pub fn from_args_with(flags: impl IntoIterator<Item = Flag>) -> Result<Self> {
+        let (own, built_in) = (Vec::from_iter(flags.into_iter().map(|flag| flag.0)), built_in());
+        for (place, flag) in own.iter().enumerate() {
+            let name = flag.get_id();
+            if name == "help" || built_in.iter().chain(&own[..place]).any(|o| o.get_id() == name) {
+                return Err(Error::new(format_args!("there already is a flag --{name}")));
+            }
+        }
+        let command = Command::new("game").args_override_self(true).args(&own).args(built_in);
+        Ok(read(&command.get_matches(), &own))
+    }
+}
+
+fn option(name: &'static str, placeholder: &'static str, help: &'static str) -> Arg {
+    Arg::new(name).long(name).value_name(placeholder).help(help).allow_negative_numbers(true)
+}
+
+fn built_in() -> Vec<Arg> {
+    let file = |name, help| option(name, "FILE", help).value_parser(value_parser!(PathBuf));
+    let number = |name, help| option(name, "N", help).value_parser(value_parser!(u64));
+    let switch = |name, help| Arg::new(name).long(name).help(help).action(ArgAction::SetTrue);
+    vec![
+        file("scene", "Show a scene (.json) or a model (.glb, .gltf, .obj)"),
+        option("size", "WxH", "The frame's size in pixels [default: 1280x720]").value_parser(size),
+        switch("headless", "Use no window and no devices; every frame lasts 1/60 s"),
+        number("frames", "Stop after N frames; 0 draws once without advancing"),
+        number("seed", "Seed the game's random numbers [default: 0]"),
+        file("screenshot", "Write the last frame as a PNG"),
+        file("stats", "Write frame times and counts as JSON"),
+        file("save-scene", "Write the world after the last frame as a scene"),
+        file("record", "Write each frame's input, length and size"),
+        file("replay", "Play a recording, and stop with its last frame"),
+        number("threads", "Work on N threads [default: one for each core]")
+            .value_parser(value_parser!(u64).range(1..=limits::THREADS)),
+        option("simd", "LEVEL", "Use this SIMD level, such as baseline [default: the fastest]")
+            .value_parser(SimdLevel::from_str),
+        switch("no-backface-culling", "Draw triangles that face away"),
+        switch("no-frustum-culling", "Do not skip entities outside the view"),
+        switch("no-occlusion-culling", "Do not skip entities behind others"),
+    ]
+}
+
+fn size(text: &str) -> Result<(u32, u32)> {
+    let sides = text.split_once(['x', 'X']);
+    let sides = sides.and_then(|(width, height)| width.parse().ok().zip(height.parse().ok()));
+    let (width, height) = sides.ok_or("expected a width and a height, such as 1280x720")?;
+    Frame::check_size(width, height)?;
+    Ok((width, height))
+}
+
+fn read(given: &ArgMatches, own: &[Arg]) -> Options {
+    let file = |name| given.get_one::<PathBuf>(name).cloned();
+    let number = |name| given.get_one::<u64>(name).copied();
+    let own_flag = |flag: &Arg| {
+        let name = flag.get_id().as_str();
+        Some((name.to_owned(), given.get_one::<String>(name)?.clone()))
+    };
+    let default = Options::default();
+    Options {
+        size: given.get_one("size").copied().unwrap_or(default.size),
+        threads: number("threads").map(|threads| threads as usize),
+        simd: given.get_one("simd").copied().unwrap_or(default.simd),
+        settings: RenderSettings {
+            backface_culling: !given.get_flag("no-backface-culling"),
+            frustum_culling: !given.get_flag("no-frustum-culling"),
+            occlusion_culling: !given.get_flag("no-occlusion-culling"),
+            ..default.settings
+        },
+        seed: number("seed").unwrap_or(default.seed),
+        flags: own.iter().filter_map(own_flag).collect(),
+        scene: file("scene"),
+        headless: given.get_flag("headless"),
+        frames: number("frames"),
+        screenshot: file("screenshot"),
+        stats: file("stats"),
+        save_scene: file("save-scene"),
+        record: file("record"),
+        replay: file("replay"),
+    }
+}

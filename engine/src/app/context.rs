@@ -1,0 +1,165 @@
+//! What a system is given.
+
+use std::time::Duration;
+
+use glam::Affine3;
+use hecs::{Entity, Query, World};
+
+use super::commands::Commands;
+use super::options::Options;
+use super::smooth;
+use super::statistics::Statistics;
+use super::time::Time;
+use crate::error::Result;
+use crate::render::renderer::Renderer;
+use crate::render::{Counts, Frame, RenderSettings};
+use crate::scene::hierarchy::{self, Hierarchy};
+use crate::scene::{Environment, Eye};
+use crate::workers::Workers;
+
+/// Everything that a system can read and change. `S` is the game's own state.
+#[non_exhaustive]
+pub struct Context<S = ()> {
+    /// The entities and their components.
+    pub world: World,
+    /// Changes to the world that wait until this system returns.
+    pub commands: Commands,
+    /// How long this frame lasts, and how time passes.
+    pub time: Time,
+    /// The game's own state.
+    pub state: S,
+    /// The background, ambient light and fog.
+    pub environment: Environment,
+    /// The renderer's switches.
+    pub settings: RenderSettings,
+    /// What the window should be like, when there is one.
+    pub window: WindowSettings,
+    pub(super) workers: Workers,
+    pub(super) hierarchy: Hierarchy,
+    pub(super) renderer: Renderer,
+    pub(super) statistics: Statistics,
+    options: Options,
+    pub(super) size: (u32, u32),
+    pub(crate) quitting: bool,
+}
+
+/// What a game wants of its window. Changes take effect after the frame.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct WindowSettings {
+    /// The text of the title bar.
+    pub title: String,
+    /// Hides the pointer and keeps it in the window while that has the focus, for looking around.
+    pub grab_mouse: bool,
+    /// The most frames a second. The default, `None`, is the display's refresh rate.
+    pub frame_rate: Option<u32>,
+}
+
+impl Default for WindowSettings {
+    fn default() -> Self {
+        Self { title: "Cubelet".into(), grab_mouse: false, frame_rate: None }
+    }
+}
+
+impl<S> Context<S> {
+    pub(super) fn new(state: S, options: Options) -> Result<Self> {
+        Frame::check_size(options.size.0, options.size.1)?;
+        Ok(Self {
+            world: World::new(),
+            commands: Commands::default(),
+            time: Time::default(),
+            state,
+            environment: Environment::default(),
+            settings: options.settings.clone(),
+            window: WindowSettings::default(),
+            workers: Workers::new(options.threads, options.simd)?,
+            hierarchy: Hierarchy::default(),
+            renderer: Renderer::default(),
+            statistics: Statistics::new(options.stats.is_some()),
+            size: options.size,
+            options,
+            quitting: false,
+        })
+    }
+
+    /// The options that the game was started with.
+    pub fn options(&self) -> &Options {
+        &self.options
+    }
+
+    /// The frame's width and height in pixels.
+    pub fn size(&self) -> (u32, u32) {
+        self.size
+    }
+
+    /// Calls `work` for every match of the query `Q`, on all threads and in no particular order.
+    ///
+    /// ```
+    /// # use cubelet::prelude::*;
+    /// struct Velocity(Vec3);
+    ///
+    /// fn drift(ctx: &mut Context) {
+    ///     let seconds = ctx.time.delta();
+    ///     ctx.par_for_each::<(&mut Transform, &Velocity)>(|(transform, velocity)| {
+    ///         transform.position += velocity.0 * seconds;
+    ///     });
+    /// }
+    /// ```
+    pub fn par_for_each<Q: Query>(&self, work: impl Fn(Q::Item<'_>) + Sync)
+    where
+        for<'a> Q::Item<'a>: Send,
+    {
+        self.workers.query::<Q>(&self.world, work);
+    }
+
+    /// From an entity's own space to the world, through all its parents, as things stand now.
+    /// `None` if it or one of its parents is gone.
+    ///
+    /// # Panics
+    /// Inside a query that changes transforms.
+    pub fn world_transform(&self, entity: Entity) -> Option<Affine3> {
+        hierarchy::world_transform(&self.world, entity)
+    }
+
+    /// The camera that draws the frame: of the active ones, that with the lowest entity id.
+    pub fn camera(&self) -> Option<Entity> {
+        Eye::find(&self.world).map(|eye| eye.entity)
+    }
+
+    /// Despawns an entity and everything below it, now. For many trees,
+    /// [`Commands::despawn_tree`] is faster.
+    pub fn despawn_tree(&mut self, root: Entity) {
+        hierarchy::despawn_trees(&mut self.world, [root]);
+    }
+
+    /// What was drawn and culled in the last finished frame.
+    pub fn counts(&self) -> Counts {
+        self.statistics.counts
+    }
+
+    /// How long the last finished frame's systems and drawing took. It differs from run to run, so
+    /// a game that is to be replayed only shows it.
+    pub fn frame_time(&self) -> Duration {
+        self.statistics.last_frame
+    }
+
+    /// Ends [`App::run`](crate::App::run) after this frame.
+    pub fn quit(&mut self) {
+        self.quitting = true;
+    }
+
+    /// Whether [`Context::quit`] was called.
+    pub fn is_quitting(&self) -> bool {
+        self.quitting
+    }
+
+    /// Runs `systems` with time and input as one fixed step sees them.
+    pub(super) fn fixed_step(&mut self, systems: impl FnOnce(&mut Self) -> Result) -> Result {
+        self.time.in_fixed_step = true;
+        smooth::before_step(&mut self.world);
+        let outcome = systems(self);
+        smooth::after_step(&mut self.world);
+        self.time.in_fixed_step = false;
+        outcome
+    }
+}

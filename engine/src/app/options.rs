@@ -1,0 +1,86 @@
+//! How a game is run.
+
+use std::collections::BTreeMap;
+use std::fmt::Display;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use crate::error::{Error, Result};
+use crate::render::RenderSettings;
+use crate::simd::SimdLevel;
+
+/// How a game is run. [`Options::from_args`] fills them from the command line.
+///
+/// The fields from `scene` on are for [`App::run`](crate::App::run), and
+/// [`App::step`](crate::App::step) does not act on them.
+///
+/// ```
+/// # use cubelet::prelude::*;
+/// let mut options = Options::default();
+/// options.size = (320, 180);
+/// let app = App::with_options((), options)?;
+/// # Ok::<(), cubelet::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Options {
+    /// The frame's width and height in pixels, by default 1280 by 720.
+    pub size: (u32, u32),
+    /// How many threads work on a frame. The default, `None`, is one for each core.
+    pub threads: Option<usize>,
+    /// The default is the fastest level.
+    pub simd: SimdLevel,
+    /// The renderer's switches at the start.
+    pub settings: RenderSettings,
+    /// For the game to seed its random numbers with; a recording keeps it. The default is 0.
+    pub seed: u64,
+    /// The game's own [`Flag`](crate::Flag)s that were given, by name; a recording keeps them.
+    pub flags: BTreeMap<String, String>,
+    /// A scene or model file to show.
+    pub scene: Option<PathBuf>,
+    /// Runs with no window and no devices, as fast as it can, and every frame lasts 1/60 s.
+    pub headless: bool,
+    /// Stops after this many frames. With 0, one frame is drawn in which no time passes.
+    pub frames: Option<u64>,
+    /// Where to write the last frame, as a PNG.
+    pub screenshot: Option<PathBuf>,
+    /// Where to write statistics, as JSON.
+    pub stats: Option<PathBuf>,
+    /// Where to write the world after the last frame, as a scene.
+    pub save_scene: Option<PathBuf>,
+    /// Where to write each frame's input, length and size.
+    pub record: Option<PathBuf>,
+    /// A recording whose frames are played. [`Options::replaying`] takes its options too.
+    pub replay: Option<PathBuf>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            size: (1280, 720),
+            threads: None,
+            simd: SimdLevel::default(),
+            settings: RenderSettings::default(),
+            seed: 0,
+            flags: BTreeMap::new(),
+            scene: None,
+            headless: false,
+            frames: None,
+            screenshot: None,
+            stats: None,
+            save_scene: None,
+            record: None,
+            replay: None,
+        }
+    }
+}
+
+impl Options {
+    /// The value of one of the game's own flags, if it was given. A switch reads as `true`.
+    pub fn flag<T: FromStr<Err: Display>>(&self, name: &str) -> Result<Option<T>> {
+        let parse = |text: &String| {
+            text.parse().map_err(|cause| Error::new(format_args!("--{name} {text:?}: {cause}")))
+        };
+        self.flags.get(name).map(parse).transpose()
+    }
+}

@@ -1,0 +1,125 @@
+//! Systems, and the order that they run in.
+
+use std::any::type_name_of_val;
+use std::time::{Duration, Instant};
+
+use super::context::Context;
+use crate::error::Result;
+
+/// A part of a frame. Stages run in this order, and a stage's systems in the order they were added.
+///
+/// Whatever a system changes, in any stage, shows in the same frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Stage {
+    /// First, with this frame's presses and movements already in the input.
+    Input,
+    /// Once for each [`Time::fixed_step`](crate::Time::fixed_step) that has passed, which in one
+    /// frame may be never or several times.
+    FixedUpdate,
+    /// Once a frame. Most of a game goes here.
+    Update,
+    /// After spin, animation and smoothing have moved things. For what follows something else.
+    TransformUpdate,
+    /// Last. It ends with the engine placing children and drawing the frame.
+    Render,
+}
+
+/// What a system may return: `()` or a [`Result`].
+pub trait SystemResult: sealed::IntoResult {}
+
+impl SystemResult for () {}
+impl SystemResult for Result {}
+
+mod sealed {
+    use crate::error::Result;
+
+    pub trait IntoResult {
+        fn into_result(self) -> Result;
+    }
+
+    impl IntoResult for () {
+        fn into_result(self) -> Result {
+            Ok(())
+        }
+    }
+
+    impl IntoResult for Result {
+        fn into_result(self) -> Result {
+            self
+        }
+    }
+}
+
+/// The second argument is the frame's pixels, which only the engine's own systems draw to.
+type Body<S> = Box<dyn FnMut(&mut Context<S>, &mut [u32]) -> Result>;
+
+pub(super) struct System<S> {
+    pub stage: Stage,
+    pub name: &'static str,
+    /// In all frames so far.
+    pub time: Duration,
+    /// Stays behind the stage's other systems, even those added later.
+    closing: bool,
+    body: Body<S>,
+}
+
+/// Every system, in running order.
+pub(super) struct Schedule<S> {
+    systems: Vec<System<S>>,
+}
+
+impl<S: 'static> Schedule<S> {
+    pub fn new() -> Self {
+        Self { systems: Vec::new() }
+    }
+
+    pub fn add<R: SystemResult>(
+        &mut self,
+        stage: Stage,
+        mut system: impl FnMut(&mut Context<S>) -> R + 'static,
+    ) {
+        let name = name_of(&system);
+        self.insert(stage, false, name, Box::new(move |ctx, _| system(ctx).into_result()));
+    }
+
+    /// Adds a system that must see what all the others of its stage did.
+    pub fn add_closing(
+        &mut self,
+        stage: Stage,
+        mut system: impl FnMut(&mut Context<S>, &mut [u32]) + 'static,
+    ) {
+        let name = name_of(&system);
+        let body = move |ctx: &mut Context<S>, pixels: &mut [u32]| {
+            system(ctx, pixels);
+            Ok(())
+        };
+        self.insert(stage, true, name, Box::new(body));
+    }
+
+    fn insert(&mut self, stage: Stage, closing: bool, name: &'static str, body: Body<S>) {
+        self.systems.push(System { stage, name, time: Duration::ZERO, closing, body });
+        self.systems.sort_by_key(|system| (system.stage as u8, system.closing));
+    }
+
+    pub fn run(&mut self, stage: Stage, context: &mut Context<S>, pixels: &mut [u32]) -> Result {
+        for system in self.systems.iter_mut().filter(|system| system.stage == stage) {
+            let start = Instant::now();
+            let outcome = (system.body)(context, pixels);
+            context.commands.apply(&mut context.world);
+            system.time += start.elapsed();
+            outcome.map_err(|error| error.at(system.name))?;
+        }
+        Ok(())
+    }
+
+    pub fn systems(&self) -> impl Iterator<Item = &System<S>> {
+        self.systems.iter()
+    }
+}
+
+/// A function's path without its type parameters. A closure is named after the function around it.
+fn name_of<F>(function: &F) -> &'static str {
+    let name = type_name_of_val(function).trim_end_matches("::{{closure}}");
+    name.split_once('<').map(|(path, _)| path).filter(|path| !path.is_empty()).unwrap_or(name)
+}

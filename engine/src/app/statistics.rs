@@ -1,0 +1,83 @@
+//! What frames cost, and the file that reports it.
+
+use std::path::Path;
+use std::time::Duration;
+
+use serde_json::json;
+
+use super::stepping::App;
+use crate::assets::file;
+use crate::error::{Error, Result};
+use crate::render::Counts;
+use crate::render::renderer::Report;
+use crate::scene::Eye;
+
+const VERSION: u32 = 1;
+
+#[derive(Default)]
+pub(crate) struct Statistics {
+    pub counts: Counts,
+    pub last_frame: Duration,
+    /// Each pipeline stage's time in all frames so far.
+    pipeline: Vec<(&'static str, Duration)>,
+    /// Kept only when asked for, because it grows for as long as the game runs.
+    every_frame: Option<Vec<Duration>>,
+}
+
+impl Statistics {
+    pub(super) fn new(keep_every_frame: bool) -> Self {
+        Self { every_frame: keep_every_frame.then(Vec::new), ..Self::default() }
+    }
+
+    pub(super) fn add_drawing(&mut self, report: &Report) {
+        self.counts = report.counts;
+        self.pipeline.resize(report.stages.len(), Default::default());
+        for (total, &(name, time)) in self.pipeline.iter_mut().zip(&report.stages) {
+            *total = (name, total.1 + time);
+        }
+    }
+
+    pub(super) fn end_frame(&mut self, time: Duration) {
+        self.last_frame = time;
+        if let Some(every_frame) = &mut self.every_frame {
+            every_frame.push(time);
+        }
+    }
+}
+
+fn milliseconds(time: Duration) -> f64 {
+    time.as_nanos() as f64 / 1e6
+}
+
+impl<S: 'static> App<S> {
+    pub(crate) fn save_statistics(&self, path: &Path) -> Result {
+        let Statistics { counts, pipeline, every_frame, .. } = &self.statistics;
+        let mean = |total: Duration| milliseconds(total.div_f64(self.time.frame().max(1) as f64));
+        let systems = self.schedule.systems().map(|system| {
+            let stage = format!("{:?}", system.stage);
+            json!({ "stage": stage, "name": system.name, "ms": mean(system.time) })
+        });
+        let stages = pipeline.iter().map(|&(name, time)| json!({ "name": name, "ms": mean(time) }));
+        let eye = Eye::find(&self.world);
+        let report = json!({
+            "version": VERSION,
+            "frame_ms": Vec::from_iter(every_frame.iter().flatten().copied().map(milliseconds)),
+            "systems": Vec::from_iter(systems),
+            "pipeline": Vec::from_iter(stages),
+            "threads": self.workers.count(),
+            "simd": self.workers.simd.to_string(),
+            "size": self.size(),
+            "entities": self.world.len(),
+            "triangles": counts.triangles,
+            "drawn": counts.drawn,
+            "frustum_culled": counts.frustum_culled,
+            "occlusion_culled": counts.occlusion_culled,
+            "camera_position": eye.map(|eye| eye.position().to_array()),
+            "camera_forward": eye.map(|eye| eye.forward().to_array()),
+        });
+        file::replace(path, |out| {
+            serde_json::to_writer_pretty(&mut *out, &report).map_err(Error::new)?;
+            Ok(writeln!(out)?)
+        })
+    }
+}

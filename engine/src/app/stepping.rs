@@ -1,0 +1,140 @@
+//! A game as a whole, and the order of one frame.
+
+use std::ops::{Deref, DerefMut};
+use std::time::Instant;
+
+use super::context::Context;
+use super::options::Options;
+use super::schedule::{Schedule, Stage, SystemResult};
+use super::{built_in, smooth};
+use crate::error::{Error, Result};
+use crate::render::Frame;
+
+/// A game: a world, its own state `S`, and the systems that change them.
+///
+/// It derefs to the [`Context`] that systems get, so `app.world` is the world.
+/// [`App::run`] opens a window, and [`App::step`] runs one frame without one.
+///
+/// ```
+/// # use cubelet::prelude::*;
+/// let mut app = App::with_state(0.0);
+/// app.environment.background = Color::WHITE;
+/// app.add_system(Stage::Update, |ctx| ctx.state += ctx.time.delta());
+/// app.step(0.5)?;
+/// assert_eq!(app.state, 0.5);
+/// assert_eq!(app.frame().pixel(0, 0), 0xffffff);
+/// # Ok::<(), cubelet::Error>(())
+/// ```
+pub struct App<S = ()> {
+    context: Context<S>,
+    pub(super) schedule: Schedule<S>,
+    frame: Frame,
+}
+
+impl App {
+    /// An empty game with the default [`Options`].
+    ///
+    /// # Panics
+    /// If no thread can be started. [`App::with_options`] returns that as an error.
+    pub fn new() -> Self {
+        Self::with_state(())
+    }
+}
+
+impl Default for App {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<S: 'static> App<S> {
+    /// Like [`App::new`], with state of the game's own that systems find in [`Context::state`].
+    pub fn with_state(state: S) -> Self {
+        Self::with_options(state, Options::default()).expect("the default options work")
+    }
+
+    /// Like [`App::with_state`], with other options, such as those of [`Options::from_args`].
+    /// Fails if the size or the thread count is zero or past its [limit](crate::limits).
+    pub fn with_options(state: S, options: Options) -> Result<Self> {
+        let context = Context::new(state, options)?;
+        Ok(Self { context, schedule: built_in::schedule(), frame: Frame::default() })
+    }
+
+    /// Runs `system` in `stage`, after those added before it. It returns `()` or a [`Result`],
+    /// whose error ends the frame and the run.
+    pub fn add_system<R: SystemResult>(
+        &mut self,
+        stage: Stage,
+        system: impl FnMut(&mut Context<S>) -> R + 'static,
+    ) -> &mut Self {
+        self.schedule.add(stage, system);
+        self
+    }
+
+    /// Changes the size of the frames that [`App::step`] draws. In a window they follow the window.
+    pub fn resize(&mut self, width: u32, height: u32) -> Result {
+        Frame::check_size(width, height)?;
+        self.context.size = (width, height);
+        Ok(())
+    }
+
+    /// Runs one frame that lasts `seconds`, and draws it to [`App::frame`].
+    pub fn step(&mut self, seconds: f32) -> Result {
+        let mut frame = std::mem::take(&mut self.frame);
+        let (width, height) = self.size();
+        let outcome = self.step_into(seconds, frame.resize(width, height));
+        self.frame = frame;
+        outcome
+    }
+
+    /// The picture of the last [`App::step`], or the last frame of [`App::run`]. Before either it
+    /// is empty.
+    pub fn frame(&self) -> &Frame {
+        &self.frame
+    }
+
+    /// Runs one frame, and draws it to `pixels`, which are [`Context::size`] large.
+    pub(crate) fn step_into(&mut self, seconds: f32, pixels: &mut [u32]) -> Result {
+        if !(seconds >= 0.0 && seconds.is_finite()) {
+            return Err(Error::new(format_args!("a frame cannot last {seconds} seconds")));
+        }
+        let start = Instant::now();
+        let outcome = self.run_stages(seconds, pixels);
+        smooth::restore(&mut self.context.world);
+        self.context.statistics.end_frame(start.elapsed());
+        outcome
+    }
+
+    /// Makes a frame that was drawn elsewhere the one that [`App::frame`] gives.
+    #[cfg(feature = "window")]
+    pub(crate) fn keep_frame(&mut self, pixels: &[u32]) {
+        let (width, height) = self.size();
+        self.frame.resize(width, height).copy_from_slice(pixels);
+    }
+
+    fn run_stages(&mut self, seconds: f32, pixels: &mut [u32]) -> Result {
+        let Self { context, schedule, .. } = self;
+        let fixed_steps = context.time.advance(seconds);
+        schedule.run(Stage::Input, context, pixels)?;
+        for _ in 0..fixed_steps {
+            context.fixed_step(|context| schedule.run(Stage::FixedUpdate, context, pixels))?;
+        }
+        schedule.run(Stage::Update, context, pixels)?;
+        schedule.run(Stage::TransformUpdate, context, pixels)?;
+        schedule.run(Stage::Render, context, pixels)
+    }
+}
+
+impl<S> Deref for App<S> {
+    type Target = Context<S>;
+
+    fn deref(&self) -> &Context<S> {
+        &self.context
+    }
+}
+
+impl<S> DerefMut for App<S> {
+    fn deref_mut(&mut self) -> &mut Context<S> {
+        &mut self.context
+    }
+}
