@@ -1,1 +1,13 @@
 //! What the end-to-end tests and the benchmark share.
+
+mod game;
+mod process;
+
+pub use game::{game, game_binary, read_json, root, stderr, succeed};
+pub use process::{Running, Xvfb, wait_for};
+
+/// How many rounds a property test runs: `usual`, times `CUBELET_ROUNDS` if that is set.
+pub fn rounds(usual: usize) -> usize {
+    let parse = |text: String| text.parse().expect("CUBELET_ROUNDS is a whole number");
+    usual * std::env::var("CUBELET_ROUNDS").map_or(1, parse)
+}

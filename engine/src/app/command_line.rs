@@ -62,7 +62,7 @@ impl Options {
             }
         }
         let command = Command::new("game").args_override_self(true).args(&own).args(built_in);
-        Ok(read(&command.get_matches(), &own))
+        read(&command.get_matches(), &own).with_recorded()
     }
 }
 

@@ -11,6 +11,7 @@ use super::smooth;
 use super::statistics::Statistics;
 use super::time::Time;
 use crate::error::Result;
+use crate::input::Input;
 use crate::render::renderer::Renderer;
 use crate::render::{Counts, Frame, RenderSettings};
 use crate::scene::hierarchy::{self, Hierarchy};
@@ -26,6 +27,8 @@ pub struct Context<S = ()> {
     pub commands: Commands,
     /// How long this frame lasts, and how time passes.
     pub time: Time,
+    /// The keyboard, the mouse and the pads.
+    pub input: Input,
     /// The game's own state.
     pub state: S,
     /// The background, ambient light and fog.
@@ -40,7 +43,7 @@ pub struct Context<S = ()> {
     pub(super) statistics: Statistics,
     options: Options,
     pub(super) size: (u32, u32),
-    pub(crate) quitting: bool,
+    quitting: bool,
 }
 
 /// What a game wants of its window. Changes take effect after the frame.
@@ -49,15 +52,13 @@ pub struct Context<S = ()> {
 pub struct WindowSettings {
     /// The text of the title bar.
     pub title: String,
-    /// Hides the pointer and keeps it in the window while that has the focus, for looking around.
-    pub grab_mouse: bool,
     /// The most frames a second. The default, `None`, is the display's refresh rate.
     pub frame_rate: Option<u32>,
 }
 
 impl Default for WindowSettings {
     fn default() -> Self {
-        Self { title: "Cubelet".into(), grab_mouse: false, frame_rate: None }
+        Self { title: "Cubelet".into(), frame_rate: None }
     }
 }
 
@@ -68,6 +69,7 @@ impl<S> Context<S> {
             world: World::new(),
             commands: Commands::default(),
             time: Time::default(),
+            input: Input::default(),
             state,
             environment: Environment::default(),
             settings: options.settings.clone(),
@@ -156,9 +158,11 @@ impl<S> Context<S> {
     /// Runs `systems` with time and input as one fixed step sees them.
     pub(super) fn fixed_step(&mut self, systems: impl FnOnce(&mut Self) -> Result) -> Result {
         self.time.in_fixed_step = true;
+        self.input.begin_step();
         smooth::before_step(&mut self.world);
         let outcome = systems(self);
         smooth::after_step(&mut self.world);
+        self.input.end_step();
         self.time.in_fixed_step = false;
         outcome
     }

@@ -5,6 +5,7 @@ mod command_line;
 mod commands;
 mod context;
 mod options;
+pub(crate) mod recording;
 mod schedule;
 mod smooth;
 mod statistics;

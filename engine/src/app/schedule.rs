@@ -1,9 +1,10 @@
 //! Systems, and the order that they run in.
 
 use std::any::type_name_of_val;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::context::Context;
+use super::statistics::Tally;
 use crate::error::Result;
 
 /// A part of a frame. Stages run in this order, and a stage's systems in the order they were added.
@@ -57,8 +58,7 @@ type Body<S> = Box<dyn FnMut(&mut Context<S>, &mut [u32]) -> Result>;
 pub(super) struct System<S> {
     pub stage: Stage,
     pub name: &'static str,
-    /// In all frames so far.
-    pub time: Duration,
+    pub time: Tally,
     /// Stays behind the stage's other systems, even those added later.
     closing: bool,
     body: Body<S>,
@@ -98,8 +98,12 @@ impl<S: 'static> Schedule<S> {
     }
 
     fn insert(&mut self, stage: Stage, closing: bool, name: &'static str, body: Body<S>) {
-        self.systems.push(System { stage, name, time: Duration::ZERO, closing, body });
+        self.systems.push(System { stage, name, time: Tally::default(), closing, body });
         self.systems.sort_by_key(|system| (system.stage as u8, system.closing));
+    }
+
+    pub fn begin_frame(&mut self) {
+        self.systems.iter_mut().for_each(|system| system.time.begin_frame());
     }
 
     pub fn run(&mut self, stage: Stage, context: &mut Context<S>, pixels: &mut [u32]) -> Result {
@@ -107,7 +111,7 @@ impl<S: 'static> Schedule<S> {
             let start = Instant::now();
             let outcome = (system.body)(context, pixels);
             context.commands.apply(&mut context.world);
-            system.time += start.elapsed();
+            system.time.add(start.elapsed());
             outcome.map_err(|error| error.at(system.name))?;
         }
         Ok(())

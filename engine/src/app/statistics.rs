@@ -14,30 +14,51 @@ use crate::scene::Eye;
 
 const VERSION: u32 = 1;
 
+/// The time spent on one thing.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Tally {
+    /// In the latest frame.
+    pub last: Duration,
+    /// In all frames.
+    total: Duration,
+}
+
+impl Tally {
+    pub fn begin_frame(&mut self) {
+        self.last = Duration::ZERO;
+    }
+
+    pub fn add(&mut self, time: Duration) {
+        self.last += time;
+        self.total += time;
+    }
+}
+
 #[derive(Default)]
-pub(crate) struct Statistics {
+pub(super) struct Statistics {
     pub counts: Counts,
     pub last_frame: Duration,
-    /// Each pipeline stage's time in all frames so far.
-    pipeline: Vec<(&'static str, Duration)>,
+    pub pipeline: Vec<(&'static str, Tally)>,
     /// Kept only when asked for, because it grows for as long as the game runs.
     every_frame: Option<Vec<Duration>>,
 }
 
 impl Statistics {
-    pub(super) fn new(keep_every_frame: bool) -> Self {
+    pub fn new(keep_every_frame: bool) -> Self {
         Self { every_frame: keep_every_frame.then(Vec::new), ..Self::default() }
     }
 
-    pub(super) fn add_drawing(&mut self, report: &Report) {
+    pub fn add_drawing(&mut self, report: &Report) {
         self.counts = report.counts;
         self.pipeline.resize(report.stages.len(), Default::default());
-        for (total, &(name, time)) in self.pipeline.iter_mut().zip(&report.stages) {
-            *total = (name, total.1 + time);
+        for ((name, tally), stage) in self.pipeline.iter_mut().zip(&report.stages) {
+            *name = stage.0;
+            tally.begin_frame();
+            tally.add(stage.1);
         }
     }
 
-    pub(super) fn end_frame(&mut self, time: Duration) {
+    pub fn end_frame(&mut self, time: Duration) {
         self.last_frame = time;
         if let Some(every_frame) = &mut self.every_frame {
             every_frame.push(time);
@@ -52,7 +73,7 @@ fn milliseconds(time: Duration) -> f64 {
 impl<S: 'static> App<S> {
     pub(crate) fn save_statistics(&self, path: &Path) -> Result {
         let Statistics { counts, pipeline, every_frame, .. } = &self.statistics;
-        let mean = |total: Duration| milliseconds(total.div_f64(self.time.frame().max(1) as f64));
+        let mean = |time: Tally| milliseconds(time.total.div_f64(self.time.frame().max(1) as f64));
         let systems = self.schedule.systems().map(|system| {
             let stage = format!("{:?}", system.stage);
             json!({ "stage": stage, "name": system.name, "ms": mean(system.time) })

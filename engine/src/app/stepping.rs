@@ -1,13 +1,13 @@
 //! A game as a whole, and the order of one frame.
 
 use std::ops::{Deref, DerefMut};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::context::Context;
 use super::options::Options;
 use super::schedule::{Schedule, Stage, SystemResult};
-use super::{built_in, smooth};
-use crate::error::{Error, Result};
+use super::{built_in, smooth, time};
+use crate::error::Result;
 use crate::render::Frame;
 
 /// A game: a world, its own state `S`, and the systems that change them.
@@ -93,13 +93,23 @@ impl<S: 'static> App<S> {
         &self.frame
     }
 
+    /// The stage, name and time of each system in the last frame, in running order.
+    pub fn system_times(&self) -> impl Iterator<Item = (Stage, &'static str, Duration)> {
+        self.schedule.systems().map(|system| (system.stage, system.name, system.time.last))
+    }
+
+    /// The name and time of each stage of the pipeline in the last frame, in order.
+    pub fn pipeline_times(&self) -> impl Iterator<Item = (&'static str, Duration)> {
+        self.statistics.pipeline.iter().map(|(name, time)| (*name, time.last))
+    }
+
     /// Runs one frame, and draws it to `pixels`, which are [`Context::size`] large.
     pub(crate) fn step_into(&mut self, seconds: f32, pixels: &mut [u32]) -> Result {
-        if !(seconds >= 0.0 && seconds.is_finite()) {
-            return Err(Error::new(format_args!("a frame cannot last {seconds} seconds")));
-        }
+        time::check_length(seconds)?;
         let start = Instant::now();
+        self.context.input.begin_frame();
         let outcome = self.run_stages(seconds, pixels);
+        self.context.input.end_frame();
         smooth::restore(&mut self.context.world);
         self.context.statistics.end_frame(start.elapsed());
         outcome
@@ -114,7 +124,11 @@ impl<S: 'static> App<S> {
 
     fn run_stages(&mut self, seconds: f32, pixels: &mut [u32]) -> Result {
         let Self { context, schedule, .. } = self;
+        schedule.begin_frame();
         let fixed_steps = context.time.advance(seconds);
+        if context.time.stands_still() {
+            context.input.skip_steps();
+        }
         schedule.run(Stage::Input, context, pixels)?;
         for _ in 0..fixed_steps {
             context.fixed_step(|context| schedule.run(Stage::FixedUpdate, context, pixels))?;

@@ -1,5 +1,7 @@
 //! The game's clock.
 
+use crate::error::{Error, Result};
+
 /// How much of a fixed step may be missing for it to run all the same. Without this, rounding
 /// would give a frame of 3/60 s only two steps of 1/60 s.
 const ROUNDING: f64 = 1e-4;
@@ -70,6 +72,11 @@ impl Time {
         self.owed.max(0.0) as f32
     }
 
+    /// Whether the game has stopped the clock, as opposed to a frame that happens to be empty.
+    pub(super) fn stands_still(&self) -> bool {
+        self.paused || self.scale <= 0.0
+    }
+
     /// Starts a frame, and returns how many fixed steps it runs.
     pub(super) fn advance(&mut self, seconds: f32) -> u32 {
         let scaled = seconds * self.scale;
@@ -84,6 +91,14 @@ impl Time {
         self.owed -= due;
         (due as u32).min(self.max_fixed_steps)
     }
+}
+
+/// Refuses what cannot be the length of a frame.
+pub(super) fn check_length(seconds: f32) -> Result {
+    if !(0.0..=f32::MAX).contains(&seconds) {
+        return Err(Error::new(format_args!("a frame cannot last {seconds} seconds")));
+    }
+    Ok(())
 }
 
 #[cfg(test)]
