@@ -1,1 +1,55 @@
-fn main() {}
+//! Cubelet's sample game: fly through a field of cubes and collect the golden ones against the
+//! clock. With `--scene` it is a viewer for scenes and models.
+
+mod controls;
+mod field;
+mod tools;
+mod viewer;
+
+use std::path::PathBuf;
+
+use cubelet::prelude::*;
+use cubelet::{Result, limits};
+
+const CUBES: u32 = 20_000;
+
+fn main() -> Result {
+    let options = Options::from_args_with([
+        Flag::value::<CubeCount>("cubes", "N", "How many cubes the game has [default: 20000]"),
+        Flag::value::<PathBuf>("bindings", "FILE", "Rebind the controls from this file"),
+        Flag::value::<PathBuf>("save-bindings", "FILE", "Write the controls to this file and exit"),
+    ])?;
+    if options.scene.is_some() {
+        return run(viewer::app(options)?);
+    }
+    let cubes = options.flag("cubes")?.map_or(CUBES, |CubeCount(cubes)| cubes);
+    let mut app = App::with_options((), options)?;
+    field::spawn(&mut app, cubes);
+    run(app)
+}
+
+/// Adds what the game and the viewer have in common, and runs either.
+fn run<S: 'static>(mut app: App<S>) -> Result {
+    controls::bind(&mut app.input);
+    if let Some(file) = app.options().flag::<PathBuf>("bindings")? {
+        app.input.load_bindings(file)?;
+    }
+    if let Some(file) = app.options().flag::<PathBuf>("save-bindings")? {
+        return app.input.save_bindings(file);
+    }
+    app.input.capture_cursor(true);
+    tools::add_systems(&mut app);
+    app.run()
+}
+
+/// A number of cubes that is within the engine's limit.
+struct CubeCount(u32);
+
+impl std::str::FromStr for CubeCount {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let count = text.parse().ok().filter(|&count: &u32| u64::from(count) <= limits::ENTITIES);
+        count.map(Self).ok_or(format!("expected a whole number from 0 to {}", limits::ENTITIES))
+    }
+}
