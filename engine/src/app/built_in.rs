@@ -4,18 +4,25 @@ use super::context::Context;
 use super::schedule::{Schedule, Stage};
 use super::smooth;
 use crate::input::cameras;
+use crate::overlay::banner;
+use crate::overlay::canvas::Canvas;
 use crate::render::renderer::{Subject, Target};
 use crate::scene;
 
 pub(super) fn schedule<S: 'static>() -> Schedule<S> {
     let mut schedule = Schedule::new();
     schedule.add(Stage::Input, steer_cameras);
+    schedule.add(Stage::FixedUpdate, collide_in_step);
+    schedule.add(Stage::Update, collide);
     schedule.add(Stage::TransformUpdate, spin);
+    schedule.add(Stage::TransformUpdate, animate);
     schedule.add(Stage::TransformUpdate, smooth);
     schedule.add(Stage::TransformUpdate, follow);
-    // Children are placed after every system of the game's, so that none can leave them stale.
+    // These come after every system of the game's, so that none can leave them stale.
+    schedule.add_closing(Stage::Render, skin);
     schedule.add_closing(Stage::Render, place_children);
     schedule.add_closing(Stage::Render, draw);
+    schedule.add_closing(Stage::Render, draw_overlays);
     schedule
 }
 
@@ -25,8 +32,20 @@ fn steer_cameras<S>(ctx: &mut Context<S>) {
     cameras::orbit(&mut ctx.world, &ctx.input, ctx.time.real_delta());
 }
 
+fn collide_in_step<S>(ctx: &mut Context<S>) {
+    ctx.physics.begin_fixed_step(&ctx.world, &ctx.workers);
+}
+
+fn collide<S>(ctx: &mut Context<S>) {
+    ctx.physics.begin_update(&ctx.world, &ctx.workers);
+}
+
 fn spin<S>(ctx: &mut Context<S>) {
     scene::spin::advance(&ctx.world, ctx.time.delta(), &ctx.workers);
+}
+
+fn animate<S>(ctx: &mut Context<S>) {
+    scene::animation::advance(&ctx.world, ctx.time.delta(), &ctx.workers);
 }
 
 fn smooth<S>(ctx: &mut Context<S>) {
@@ -35,6 +54,10 @@ fn smooth<S>(ctx: &mut Context<S>) {
 
 fn follow<S>(ctx: &mut Context<S>) {
     cameras::follow(&mut ctx.world, &ctx.input, ctx.time.real_delta());
+}
+
+fn skin<S>(ctx: &mut Context<S>, _: &mut [u32]) {
+    scene::animation::skin(&ctx.world, &ctx.workers);
 }
 
 fn place_children<S>(ctx: &mut Context<S>, _: &mut [u32]) {
@@ -49,7 +72,27 @@ fn draw<S>(ctx: &mut Context<S>, pixels: &mut [u32]) {
         environment: &ctx.environment,
         settings: &ctx.settings,
     };
-    let target = Target { width, height, pixels, depths: None };
+    let depths = (!ctx.gizmos.is_empty()).then(|| {
+        ctx.depths.resize(pixels.len(), f32::INFINITY);
+        &mut ctx.depths[..]
+    });
+    let target = Target { width, height, pixels, depths };
     let report = ctx.renderer.draw(&subject, target, &ctx.workers);
     ctx.statistics.add_drawing(&report);
+}
+
+fn draw_overlays<S>(ctx: &mut Context<S>, pixels: &mut [u32]) {
+    let (width, height) = ctx.size();
+    let mut canvas = Canvas { width, height, pixels };
+    if !ctx.gizmos.is_empty() {
+        ctx.gizmos.draw(&mut canvas, &ctx.depths, &ctx.world);
+    }
+    if ctx.show_statistics {
+        ctx.statistics.show(&mut ctx.hud);
+    }
+    // The last frame may become a screenshot.
+    if let Some(error) = ctx.reload_error.as_ref().filter(|_| !ctx.is_quitting()) {
+        banner::show(&mut ctx.hud, error, width);
+    }
+    ctx.hud.draw(&mut canvas);
 }

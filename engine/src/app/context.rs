@@ -10,8 +10,12 @@ use super::options::Options;
 use super::smooth;
 use super::statistics::Statistics;
 use super::time::Time;
-use crate::error::Result;
+use super::viewer::Viewer;
+use crate::assets::Scenes;
+use crate::error::{Error, Result};
 use crate::input::Input;
+use crate::overlay::{Gizmos, Hud};
+use crate::physics::state::Physics;
 use crate::render::renderer::Renderer;
 use crate::render::{Counts, Frame, RenderSettings};
 use crate::scene::hierarchy::{self, Hierarchy};
@@ -35,11 +39,24 @@ pub struct Context<S = ()> {
     pub environment: Environment,
     /// The renderer's switches.
     pub settings: RenderSettings,
+    /// Text, rectangles and sprites to draw over this frame.
+    pub hud: Hud,
+    /// Lines to draw in the world in this frame.
+    pub gizmos: Gizmos,
+    /// Draws frame times and culling counts over each frame, which then differs from run to run.
+    pub show_statistics: bool,
     /// What the window should be like, when there is one.
     pub window: WindowSettings,
     pub(super) workers: Workers,
     pub(super) hierarchy: Hierarchy,
     pub(super) renderer: Renderer,
+    /// Each pixel's depth, in frames that have gizmos.
+    pub(super) depths: Vec<f32>,
+    pub(super) physics: Physics,
+    pub(super) scenes: Scenes,
+    pub(super) viewer: Option<Viewer>,
+    /// Shown over the game until the file is mended.
+    pub(crate) reload_error: Option<Error>,
     pub(super) statistics: Statistics,
     options: Options,
     pub(super) size: (u32, u32),
@@ -73,10 +90,18 @@ impl<S> Context<S> {
             state,
             environment: Environment::default(),
             settings: options.settings.clone(),
+            hud: Hud::default(),
+            gizmos: Gizmos::default(),
+            show_statistics: false,
             window: WindowSettings::default(),
             workers: Workers::new(options.threads, options.simd)?,
             hierarchy: Hierarchy::default(),
             renderer: Renderer::default(),
+            depths: Vec::new(),
+            physics: Physics::default(),
+            scenes: Scenes::default(),
+            viewer: None,
+            reload_error: None,
             statistics: Statistics::new(options.stats.is_some()),
             size: options.size,
             options,
@@ -153,6 +178,15 @@ impl<S> Context<S> {
     /// Whether [`Context::quit`] was called.
     pub fn is_quitting(&self) -> bool {
         self.quitting
+    }
+
+    /// Drops what lasts one frame, whether or not the frame got to its end.
+    pub(super) fn end_frame(&mut self) {
+        smooth::restore(&mut self.world);
+        self.input.end_frame();
+        self.hud.clear();
+        self.gizmos.clear();
+        self.physics.forget_places();
     }
 
     /// Runs `systems` with time and input as one fixed step sees them.

@@ -6,11 +6,13 @@ mod commands;
 mod context;
 mod options;
 pub(crate) mod recording;
+mod scenes;
 mod schedule;
 mod smooth;
 mod statistics;
 mod stepping;
 mod time;
+mod viewer;
 
 pub use command_line::Flag;
 pub use commands::Commands;

@@ -8,6 +8,8 @@ use serde_json::json;
 use super::stepping::App;
 use crate::assets::file;
 use crate::error::{Error, Result};
+use crate::overlay::Hud;
+use crate::overlay::statistics::FrameGraph;
 use crate::render::Counts;
 use crate::render::renderer::Report;
 use crate::scene::Eye;
@@ -39,6 +41,9 @@ pub(super) struct Statistics {
     pub counts: Counts,
     pub last_frame: Duration,
     pub pipeline: Vec<(&'static str, Tally)>,
+    /// The rest of the last finished frame.
+    outside_pipeline: Duration,
+    graph: FrameGraph,
     /// Kept only when asked for, because it grows for as long as the game runs.
     every_frame: Option<Vec<Duration>>,
 }
@@ -58,8 +63,20 @@ impl Statistics {
         }
     }
 
+    /// Adds the statistics overlay to `hud`.
+    pub fn show(&self, hud: &mut Hud) {
+        let stages = self.pipeline.iter().map(|&(name, time)| (name, time.last));
+        self.graph.show(
+            hud,
+            &self.counts,
+            stages.chain([("other systems", self.outside_pipeline)]),
+        );
+    }
+
     pub fn end_frame(&mut self, time: Duration) {
         self.last_frame = time;
+        self.outside_pipeline = time.saturating_sub(self.pipeline.iter().map(|it| it.1.last).sum());
+        self.graph.record(time);
         if let Some(every_frame) = &mut self.every_frame {
             every_frame.push(time);
         }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::context::Context;
 use super::options::Options;
 use super::schedule::{Schedule, Stage, SystemResult};
-use super::{built_in, smooth, time};
+use super::{built_in, time};
 use crate::error::Result;
 use crate::render::Frame;
 
@@ -109,8 +109,7 @@ impl<S: 'static> App<S> {
         let start = Instant::now();
         self.context.input.begin_frame();
         let outcome = self.run_stages(seconds, pixels);
-        self.context.input.end_frame();
-        smooth::restore(&mut self.context.world);
+        self.context.end_frame();
         self.context.statistics.end_frame(start.elapsed());
         outcome
     }

@@ -1,5 +1,6 @@
 //! What is drawn over a finished frame: the HUD, gizmos and statistics.
 
+pub(crate) mod banner;
 pub(crate) mod canvas;
 mod font;
 mod gizmos;

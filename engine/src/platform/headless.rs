@@ -26,7 +26,8 @@ pub(super) fn play<S: 'static>(
         let mut live = Cue { seconds: FRAME_SECONDS, size: app.size(), input: Vec::new() };
         let seconds = run.cue(app, &mut live)?;
         app.step(seconds)?;
-        if run.is_over(app) || patience.is_some_and(|limit| progress.start.elapsed() > limit) {
+        let impatient = patience.is_some_and(|limit| progress.start.elapsed() > limit);
+        if run.is_at_end() || app.is_quitting() || impatient {
             return Ok(());
         }
         progress.report(run);

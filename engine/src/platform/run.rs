@@ -29,6 +29,7 @@ impl Run {
         outputs().try_for_each(|path| file::check_writable(path))?;
         let replay = options.replay.as_deref().map(recording::read_cues).transpose()?;
         let recorded_length = replay.as_ref().map(|cues| cues.len() as u64);
+        options.scene.iter().try_for_each(|path| app.view_scene(path))?;
         // A user's test has nothing to write, and Ctrl-C should still end all of it.
         let ends_gently = !options.headless || outputs().next().is_some();
         Ok(Self {
@@ -75,16 +76,16 @@ impl Run {
         self.interrupt.as_ref().is_some_and(Interrupt::came)
     }
 
-    /// Whether the frame that just ran was the last.
-    pub fn is_over<S>(&self, app: &App<S>) -> bool {
-        let reached_length = self.length.is_some_and(|length| self.frames_begun >= length);
-        reached_length || app.is_quitting() || self.is_interrupted()
+    /// Whether the frame that was cued last ends the run, whatever the game does.
+    pub fn is_at_end(&self) -> bool {
+        self.length.is_some_and(|length| self.frames_begun >= length) || self.is_interrupted()
     }
 
     /// Writes every file that it can, and returns the first failure.
     pub fn finish<S: 'static>(self, app: &mut App<S>) -> Result {
         let screenshot = self.screenshot.iter().try_for_each(|path| app.frame().save(path));
         let stats = app.options().stats.iter().try_for_each(|path| app.save_statistics(path));
-        screenshot.and(stats)
+        let scene = app.options().save_scene.clone().map_or(Ok(()), |path| app.save_scene(path));
+        screenshot.and(stats).and(scene)
     }
 }

@@ -42,6 +42,7 @@ pub(super) fn play<S: 'static>(app: &mut App<S>, run: &mut Run, display: EventLo
     let ended = display.run_app(&mut player).map_err(window_error);
     // If the display itself went away, a last frame is still owed to the screenshot.
     player.screen = None;
+    player.closing = true;
     player.outcome.take().unwrap_or_else(|| player.frame().and(ended))
 }
 
@@ -74,12 +75,16 @@ impl<S: 'static> Player<'_, S> {
 
         let size_before = app.size();
         let seconds = run.cue(app, live)?;
-        let mut is_last = self.closing;
+        let is_last = self.closing || run.is_at_end();
+        if is_last {
+            app.reload_error = None;
+        } else if !run.is_replay() {
+            app.watch_scenes();
+        }
         match self.screen.as_mut().zip(window_size) {
             Some((screen, size)) if size == app.size() => screen.present(|pixels| {
                 app.step_into(seconds, pixels)?;
-                is_last |= run.is_over(app);
-                if is_last {
+                if is_last || app.is_quitting() {
                     app.keep_frame(pixels);
                 }
                 Ok(())
@@ -87,7 +92,6 @@ impl<S: 'static> Player<'_, S> {
             // A replay keeps its recorded size, whatever the window's.
             other_size => {
                 app.step(seconds)?;
-                is_last |= run.is_over(app);
                 if let Some((screen, (width, _))) = other_size {
                     screen.present(|pixels| {
                         copy_to_corner(app.frame(), pixels, width as usize);
@@ -101,7 +105,7 @@ impl<S: 'static> Player<'_, S> {
         }
         self.obey_game();
         self.next_frame = (self.next_frame + self.pace(seconds)).max(now);
-        Ok(is_last)
+        Ok(is_last || self.app.is_quitting())
     }
 
     /// Does what the last frame asked of the window and the pads.
