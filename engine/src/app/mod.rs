@@ -1,6 +1,7 @@
 //! Stages, systems, time, options and statistics.
 
 mod built_in;
+mod collisions;
 mod command_line;
 mod commands;
 mod context;

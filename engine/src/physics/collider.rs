@@ -14,13 +14,13 @@ use glam::Vec3;
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Collider {
-    pub(super) shape: Shape,
-    pub(super) offset: Vec3,
-    pub(super) is_sensor: bool,
+    pub(crate) shape: Shape,
+    pub(crate) offset: Vec3,
+    pub(crate) is_sensor: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Shape {
+pub(crate) enum Shape {
     Cuboid { size: Vec3 },
     Sphere { radius: f32 },
 }

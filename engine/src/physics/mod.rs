@@ -11,6 +11,7 @@ mod tree;
 mod triangles;
 
 pub use collider::Collider;
+pub(crate) use collider::Shape as ColliderShape;
 pub use contacts::Collision;
 pub use ray::{Hit, Ray};
 pub use slide::Slide;

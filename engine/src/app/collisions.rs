@@ -1,0 +1,98 @@
+//! The rays and collisions that a system can ask for.
+
+use glam::{Vec2, Vec3};
+use hecs::{Entity, Query};
+
+use super::context::Context;
+use crate::error::Result;
+use crate::physics::{Collider, Collision, Hit, Ray, Slide, picking};
+use crate::scene::Transform;
+use crate::scene::viewport::Viewport;
+
+/// Rays and collisions.
+///
+/// The places of colliders and of children are gathered once in each system, when it first asks.
+/// [`Context::refresh_colliders`] is for a system that changes them and then asks again.
+///
+/// # Panics
+/// These read transforms, so hecs panics if they are called inside a query that changes transforms.
+impl<S> Context<S> {
+    /// The first surface that `ray` meets.
+    ///
+    /// An entity with a [`Collider`] is hit there, and any other on the visible side of its mesh's
+    /// triangles. A ray passes out of a collider that it starts in, and through sensors that have
+    /// no mesh.
+    ///
+    /// ```
+    /// # use cubelet::prelude::*;
+    /// let mut app = App::new();
+    /// let cube = app.world.spawn((Transform::at(0.0, 0.0, -5.0), Mesh::cube()));
+    /// let hit = app.cast_ray(Ray::new(Vec3::ZERO, Vec3::NEG_Z)).unwrap();
+    /// assert_eq!((hit.entity, hit.distance, hit.normal), (cube, 4.5, Vec3::Z));
+    /// ```
+    pub fn cast_ray(&self, ray: Ray) -> Option<Hit> {
+        self.cast_ray_among::<()>(ray)
+    }
+
+    /// Like [`Context::cast_ray`], but passes through entities that do not match the query `Q`.
+    /// With `&Collider` it looks at no mesh, which makes it cheap in any world.
+    pub fn cast_ray_among<Q: Query>(&self, ray: Ray) -> Option<Hit> {
+        self.physics.cast::<Q>(&self.world, &self.workers, ray)
+    }
+
+    /// The mesh that the camera sees in a pixel, such as the one under the cursor. Colliders play
+    /// no part, and a transparent material counts as solid.
+    pub fn pick(&self, pixel: Vec2) -> Option<Hit> {
+        let ray = self.ray_through(pixel.floor() + 0.5)?;
+        self.physics.cast_at_meshes::<()>(&self.world, &self.workers, ray)
+    }
+
+    /// The ray from the camera through a place in the frame, counted in pixels from its top left
+    /// corner. It hits only between the near and far planes. `None` without a camera.
+    pub fn ray_through(&self, pixel: Vec2) -> Option<Ray> {
+        picking::ray_through(&self.viewport()?, pixel)
+    }
+
+    /// Where the camera sees a point of the world, which may be outside the frame. `None` if the
+    /// point is behind the near plane.
+    pub fn pixel_of(&self, point: Vec3) -> Option<Vec2> {
+        picking::pixel_of(&self.viewport()?, point)
+    }
+
+    /// The entities whose colliders overlap that of `entity`, in order of id.
+    pub fn overlaps(&self, entity: Entity) -> Vec<Entity> {
+        self.physics.overlaps(&self.world, &self.workers, entity)
+    }
+
+    /// The entities whose colliders would overlap `collider` at `place`, in order of id.
+    pub fn overlaps_at(&self, collider: Collider, place: Transform) -> Vec<Entity> {
+        self.physics.overlaps_at(&self.world, &self.workers, &collider, &place.affine())
+    }
+
+    /// The overlaps that began or ended: in the fixed stage since the last fixed step, and from
+    /// [`Stage::Update`](crate::Stage::Update) on since the last frame. The order is the same in
+    /// every run.
+    pub fn collisions(&self) -> &[Collision] {
+        self.physics.collisions()
+    }
+
+    /// Moves an entity by `velocity` for [`Time::delta`](crate::Time::delta), stopping at solid
+    /// colliders and sliding along them. Up is +Y. A velocity that is not finite moves nothing.
+    ///
+    /// Fails if the entity lacks a [`Transform`] or a [`Collider`].
+    pub fn move_and_slide(&mut self, entity: Entity, velocity: Vec3) -> Result<Slide> {
+        let seconds = self.time.delta();
+        self.physics.move_and_slide(&mut self.world, &self.workers, entity, velocity, seconds)
+    }
+
+    /// Makes the next ray or overlap query see the colliders and children that this system has
+    /// spawned or moved since its first one.
+    pub fn refresh_colliders(&mut self) {
+        self.physics.forget_places();
+    }
+
+    fn viewport(&self) -> Option<Viewport> {
+        let (width, height) = self.size();
+        Viewport::find(&self.world, width, height)
+    }
+}
