@@ -10,7 +10,7 @@ use serde_json::value::RawValue;
 
 use super::file;
 use crate::error::{Error, Result};
-use crate::input::{Binding, Control, Input};
+use crate::input::{Control, Controls, Input};
 use crate::limits;
 
 const VERSION: u32 = 1;
@@ -36,7 +36,7 @@ impl Input {
             let mut lines = Vec::new();
             for (action, binding) in self.bindings() {
                 let mut controls = Vec::new();
-                for text in binding.controls().iter().map(Control::to_string) {
+                for text in binding.as_slice().iter().map(Control::to_string) {
                     // A scale of NaN would make a file that cannot be loaded.
                     text.parse::<Control>()?;
                     controls.push(quoted(text));
@@ -50,7 +50,7 @@ impl Input {
     }
 }
 
-fn parse(text: &[u8], input: &Input) -> Result<BTreeMap<String, Binding>> {
+fn parse(text: &[u8], input: &Input) -> Result<BTreeMap<String, Controls>> {
     limits::check("bytes in a bindings file", text.len() as u64, limits::BINDINGS_BYTES)?;
     let json = Json(text);
     // A raw value is only skimmed, which reports a trailing comma as something else.
@@ -106,7 +106,7 @@ impl<'a> Json<'a> {
     }
 
     /// A list of controls, or one alone.
-    fn binding(&self, value: &'a RawValue) -> Result<Binding> {
+    fn binding(&self, value: &'a RawValue) -> Result<Controls> {
         let control = |value| {
             let text: String = self.read(value, "a control in quotes, such as \"Space\"")?;
             text.parse::<Control>().map_err(|cause| self.error(value, cause))

@@ -4,7 +4,7 @@ use std::slice;
 
 use glam::Vec2;
 
-use super::control::{Binding, Control, Source};
+use super::control::{Control, Controls, Source};
 use super::state::{Input, Switch};
 
 /// What [`Input`] can be asked about: an action's name, or a key, button, axis or [`Control`].
@@ -46,17 +46,17 @@ impl Control {
 impl Input {
     /// Names an action and gives it its controls, in place of any it had. Any action can be read
     /// both as a button and as an axis; one that was never bound is at rest.
-    pub fn bind(&mut self, action: impl Into<String>, controls: impl Into<Binding>) {
+    pub fn bind(&mut self, action: impl Into<String>, controls: impl Into<Controls>) {
         self.actions.insert(action.into(), controls.into());
     }
 
     /// The controls of an action, if it was ever bound.
-    pub fn binding(&self, action: &str) -> Option<&Binding> {
+    pub fn binding(&self, action: &str) -> Option<&Controls> {
         self.actions.get(action)
     }
 
     /// Every action and its controls, in order of name.
-    pub fn bindings(&self) -> impl Iterator<Item = (&str, &Binding)> {
+    pub fn bindings(&self) -> impl Iterator<Item = (&str, &Controls)> {
         self.actions.iter().map(|(action, binding)| (action.as_str(), binding))
     }
 
@@ -113,7 +113,7 @@ impl Input {
 
     fn controls<'a>(&'a self, signal: &'a Signal<'_>) -> slice::Iter<'a, Control> {
         match &signal.0 {
-            Subject::Action(name) => self.binding(name).map_or(&[][..], Binding::controls).iter(),
+            Subject::Action(name) => self.binding(name).map_or(&[][..], Controls::as_slice).iter(),
             Subject::Control(control) => slice::from_ref(control).iter(),
         }
     }

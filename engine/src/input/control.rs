@@ -31,28 +31,28 @@ pub struct Control {
 
 /// The controls of one action, joined by `|`: `Key::D | -Key::A | PadAxis::LeftX`.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Binding(pub(super) Vec<Control>);
+pub struct Controls(pub(super) Vec<Control>);
 
-impl Binding {
-    /// Its controls, in the order they were given.
-    pub fn controls(&self) -> &[Control] {
+impl Controls {
+    /// The controls, in the order they were given.
+    pub fn as_slice(&self) -> &[Control] {
         &self.0
     }
 }
 
-impl<C: Into<Control>> From<C> for Binding {
+impl<C: Into<Control>> From<C> for Controls {
     fn from(control: C) -> Self {
         Self(vec![control.into()])
     }
 }
 
-impl FromIterator<Control> for Binding {
+impl FromIterator<Control> for Controls {
     fn from_iter<I: IntoIterator<Item = Control>>(controls: I) -> Self {
         Self(Vec::from_iter(controls))
     }
 }
 
-impl<C: Into<Control>> BitOr<C> for Binding {
+impl<C: Into<Control>> BitOr<C> for Controls {
     type Output = Self;
 
     fn bitor(mut self, control: C) -> Self {
@@ -91,10 +91,10 @@ macro_rules! operators {
         }
 
         impl<C: Into<Control>> BitOr<C> for $kind {
-            type Output = Binding;
+            type Output = Controls;
 
-            fn bitor(self, control: C) -> Binding {
-                Binding::from(self) | control
+            fn bitor(self, control: C) -> Controls {
+                Controls::from(self) | control
             }
         }
     )*};

@@ -10,7 +10,7 @@ mod state;
 
 pub use actions::Signal;
 pub use cameras::{FlyControl, FollowControl, OrbitControl};
-pub use control::{Binding, Control};
+pub use control::{Control, Controls};
 pub use devices::{Key, MouseAxis, MouseButton, PadAxis, PadButton};
 pub use event::InputEvent;
 pub use rumble::Rumble;

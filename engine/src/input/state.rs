@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use glam::Vec2;
 
 use super::cameras;
-use super::control::{Binding, Control, Source};
+use super::control::{Control, Controls, Source};
 use super::devices::{MouseAxis, PadAxis};
 use super::event::InputEvent;
 use super::rumble::Rumble;
@@ -62,7 +62,7 @@ impl Changes {
 /// ```
 #[derive(Debug)]
 pub struct Input {
-    pub(super) actions: BTreeMap<String, Binding>,
+    pub(super) actions: BTreeMap<String, Controls>,
     pub(super) held: Vec<Switch>,
     /// The raw axes of each pad that is plugged in, by [`PadAxis`].
     pads: BTreeMap<u8, [f32; 6]>,
