@@ -16,33 +16,67 @@ const CUBES_AT_SIZE_1: f32 = 20_000.0;
 const RIBBONS: [[u32; 2]; 3] = [[0x5ff2e0, 0x1470c8], [0xff8a9a, 0xb0288c], [0xc9b8ff, 0x5238d0]];
 /// Turns that a ribbon makes in one lap.
 const TWIST: f32 = 5.0;
+/// World units along the course from one golden cube to the next.
+const GOLD_SPACING: f32 = 34.0;
+pub const GOLD: u32 = 0xffc629;
 
-/// Spawns the camera, the light and `cubes` cubes.
-pub fn spawn<S>(ctx: &mut Context<S>, cubes: u32) {
-    let mut random = Rng::with_seed(ctx.options().seed);
+/// A cube to collect.
+pub struct Golden;
+
+/// A cube that a shot breaks.
+pub struct Breakable;
+
+/// How many of a field's cubes are golden.
+pub fn golden_among(cubes: u32) -> u32 {
+    cubes.min(12)
+}
+
+/// Spawns the light and `cubes` cubes, and returns a camera that sees them all.
+pub fn spawn(
+    world: &mut World,
+    environment: &mut Environment,
+    cubes: u32,
+    random: &mut Rng,
+) -> Camera {
     let size = size(cubes);
     let haze = Color::hex(0x3a2a66);
-    ctx.environment.sky = Some(Sky::new(Color::hex(0x080a24), haze, Color::hex(0x0c0a20)));
-    ctx.environment.fog = Some(Fog::new(haze, 20.0, 190.0 * size));
-    ctx.environment.ambient = Color::rgb(0.14, 0.15, 0.28);
+    environment.sky = Some(Sky::new(Color::hex(0x080a24), haze, Color::hex(0x0c0a20)));
+    environment.fog = Some(Fog::new(haze, 20.0, 190.0 * size));
+    environment.ambient = Color::rgb(0.14, 0.15, 0.28);
     let sun = Sun::toward(vec3(-0.6, -0.7, -0.4)).with_light(Color::hex(0xffe8cc), 1.1);
-    ctx.world.spawn((Transform::IDENTITY, sun));
-    let camera = Camera::perspective(70f32.to_radians()).with_range(0.1, 1000.0 * size);
-    ctx.world.spawn((Transform::IDENTITY, camera, FlyControl::new(14.0)));
+    world.spawn((Transform::IDENTITY, sun));
+    spawn_gold(world, golden_among(cubes), size);
+    spawn_ribbons(world, cubes - golden_among(cubes), size, random);
+    Camera::perspective(70f32.to_radians()).with_range(0.1, 1000.0 * size)
+}
 
+/// They zigzag along the free way, so that none is met by flying straight on.
+fn spawn_gold(world: &mut World, count: u32, size: f32) {
+    let shine = Material::default().with_emissive(Color::hex(GOLD) * 0.55);
+    let (tint, spin) = (Tint(Color::hex(GOLD)), Spin(vec3(0.9, 1.6, 0.4)));
+    for index in 0..count {
+        let laps = (index as f32 + 0.6) * GOLD_SPACING / (TAU * RING * size);
+        let aside = Vec2::from_angle(2.7 + index as f32 * 2.4) * WAY * 0.6;
+        let place =
+            Transform::from_position(on_course(laps, aside, size)).with_scale(Vec3::splat(2.0));
+        world.spawn((place, Mesh::cube(), shine.clone(), tint, spin, Collider::cube(), Golden));
+    }
+}
+
+fn spawn_ribbons(world: &mut World, count: u32, size: f32, random: &mut Rng) {
     let mesh = Mesh::cube();
     let ribbons = RIBBONS.map(|ribbon| ribbon.map(Color::hex));
-    ctx.world.spawn_batch((0..cubes).map(|index| {
+    world.spawn_batch((0..count).map(|index| {
         let ribbon = index as usize % ribbons.len();
         let (lap, depth) = (random.f32(), random.f32());
         let blur = (random.f32() - random.f32()) * 0.14;
         let turns = lap * TWIST + ribbon as f32 / ribbons.len() as f32 + depth * 0.15 + blur;
         let aside = Vec2::from_angle(turns * TAU) * (WAY + depth * DEPTH * size);
         let place = Transform::from_position(on_course(lap, aside, size))
-            .with_rotation(Quat::from_scaled_axis(scatter(&mut random) * 3.0))
+            .with_rotation(Quat::from_scaled_axis(scatter(random) * 3.0))
             .with_scale(Vec3::splat(0.35 + random.f32() * (0.5 + depth)));
         let [inside, outside] = ribbons[ribbon];
-        (place, mesh.clone(), Tint(mix(inside, outside, depth)), Spin(scatter(&mut random)))
+        (place, mesh.clone(), Tint(mix(inside, outside, depth)), Spin(scatter(random)), Breakable)
     }));
 }
 

@@ -3,9 +3,12 @@
 
 mod controls;
 mod field;
+mod hud;
+mod round;
+mod shooting;
 mod tools;
-mod viewer;
 
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 use cubelet::prelude::*;
@@ -20,16 +23,20 @@ fn main() -> Result {
         Flag::value::<PathBuf>("save-bindings", "FILE", "Write the controls to this file and exit"),
     ])?;
     if options.scene.is_some() {
-        return run(viewer::app(options)?);
+        return run(&mut App::with_options((), options)?);
     }
     let cubes = options.flag("cubes")?.map_or(CUBES, |CubeCount(cubes)| cubes);
-    let mut app = App::with_options((), options)?;
-    field::spawn(&mut app, cubes);
-    run(app)
+    let mut app = round::app(options, cubes)?;
+    run(&mut app)?;
+    let round::Round { score, found, golden, .. } = app.state;
+    if score > 0 {
+        writeln!(io::stdout(), "Score {score}, with {found} of {golden} golden cubes")?;
+    }
+    Ok(())
 }
 
 /// Adds what the game and the viewer have in common, and runs either.
-fn run<S: 'static>(mut app: App<S>) -> Result {
+fn run<S: 'static>(app: &mut App<S>) -> Result {
     controls::bind(&mut app.input);
     if let Some(file) = app.options().flag::<PathBuf>("bindings")? {
         app.input.load_bindings(file)?;
@@ -37,8 +44,7 @@ fn run<S: 'static>(mut app: App<S>) -> Result {
     if let Some(file) = app.options().flag::<PathBuf>("save-bindings")? {
         return app.input.save_bindings(file);
     }
-    app.input.capture_cursor(true);
-    tools::add_systems(&mut app);
+    tools::add_systems(app);
     app.run()
 }
 

@@ -1,8 +1,11 @@
-//! What works in both the game and the viewer: adding cubes, the renderer's switches, the title.
+//! What works in both the game and the viewer: pausing, adding cubes, the
+//! renderer's switches, the title.
 
 use std::fmt::Write;
 
 use cubelet::prelude::*;
+
+use crate::field::Breakable;
 
 /// A title that changed every frame could not be read.
 const SECONDS_PER_TITLE: f32 = 0.25;
@@ -11,6 +14,8 @@ const SECONDS_PER_TITLE: f32 = 0.25;
 struct Added(u64);
 
 pub fn add_systems<S: 'static>(app: &mut App<S>) {
+    app.input.capture_cursor(true);
+    app.add_system(Stage::Input, pause);
     app.add_system(Stage::Update, add_cube);
     app.add_system(Stage::Update, remove_cube);
     app.add_system(Stage::Update, switch);
@@ -24,6 +29,11 @@ pub fn add_systems<S: 'static>(app: &mut App<S>) {
     });
 }
 
+fn pause<S>(ctx: &mut Context<S>) {
+    ctx.time.paused ^= ctx.input.pressed("pause");
+    ctx.input.capture_cursor(!ctx.time.paused);
+}
+
 fn add_cube<S>(ctx: &mut Context<S>) {
     if ctx.input.pressed("add_cube")
         && let Some(eye) = ctx.camera()
@@ -33,7 +43,8 @@ fn add_cube<S>(ctx: &mut Context<S>) {
         let ahead = pose.transform_vector3(camera.forward(&Transform::IDENTITY)).normalize();
         let place = Transform::from_position(pose.translation + ahead * 5.0);
         let spin = Spin(vec3(0.4, 1.0, 0.0));
-        ctx.commands.spawn((place, Mesh::cube(), spin, Added(ctx.time.frame())));
+        let added = Added(ctx.time.frame());
+        ctx.commands.spawn((place, Mesh::cube(), Tint::default(), spin, Breakable, added));
     }
 }
 
@@ -47,6 +58,7 @@ fn remove_cube<S>(ctx: &mut Context<S>) {
 }
 
 fn switch<S>(ctx: &mut Context<S>) {
+    ctx.show_statistics ^= ctx.input.pressed("statistics");
     let Context { input, settings, .. } = ctx;
     if input.pressed("view") {
         settings.view = match settings.view {

@@ -1,0 +1,60 @@
+//! The score, the clock, the sights and the controls.
+
+use cubelet::prelude::*;
+
+use crate::field::GOLD;
+use crate::round::Round;
+
+const SHADE: Color = Color::rgba(0.0, 0.0, 0.01, 0.8);
+const KEYS: &str = "WASD fly   Q/E sink, rise   mouse look   Shift boost   click shoot   \
+    Space/X add, remove   Esc pause   R restart";
+const PAD: &str = "sticks fly, look   triggers sink, rise   L3 boost   West shoot   \
+    South/East add, remove   Start pause   Select restart";
+const MORE_CONTROLS: &str = concat!(
+    "zoom               wheel  bumpers    \n",
+    "statistics         Tab    North      \n",
+    "view               V      D-pad up   \n",
+    "back-face culling  1                 \n",
+    "frustum culling    2      D-pad left \n",
+    "occlusion culling  3      D-pad right\n",
+    "freeze culling     4      D-pad down ",
+);
+
+pub fn draw(ctx: &mut Context<Round>) {
+    let (width, height) = ctx.size();
+    let Context { hud, state: round, input, time, .. } = ctx;
+    let Round { score, found, golden, seconds_left, .. } = *round;
+    hud.set_scale((width as f32 / 1280.0).min(height as f32 / 720.0));
+
+    let urgency = if seconds_left < 10.0 { Color::hex(0xff6060) } else { Color::WHITE };
+    let clock = format_args!("{seconds_left:4.1}");
+    hud.text(vec2(0.0, 16.0), clock)
+        .size(34.0)
+        .color(urgency)
+        .background(SHADE)
+        .anchor(Anchor::Top);
+    hud.text(vec2(-16.0, 16.0), format_args!("gold {found:2}/{golden:<2}\nscore {score:4}"))
+        .size(22.0)
+        .color(Color::hex(GOLD))
+        .background(SHADE)
+        .anchor(Anchor::TopRight);
+    let controls = if input.pads().next().is_some() { PAD } else { KEYS };
+    hud.text(vec2(0.0, -14.0), controls).size(16.0).background(SHADE).anchor(Anchor::Bottom);
+
+    for side in [Vec2::X, Vec2::NEG_X, Vec2::Y, Vec2::NEG_Y] {
+        hud.rect(side * 10.0, side.abs() * 6.0 + 2.0, Color::WHITE).anchor(Anchor::Center);
+    }
+
+    let banner = if time.paused {
+        hud.text(vec2(0.0, 20.0), MORE_CONTROLS)
+            .size(20.0)
+            .background(SHADE)
+            .anchor(Anchor::Center);
+        "Paused"
+    } else if round.is_over() && golden > 0 {
+        if round.is_won() { "You found them all!" } else { "Time is up" }
+    } else {
+        return;
+    };
+    hud.text(vec2(0.0, -140.0), banner).size(44.0).background(SHADE).anchor(Anchor::Center);
+}

@@ -1,0 +1,109 @@
+//! The rules: find every golden cube before the clock runs out.
+
+use cubelet::Result;
+use cubelet::prelude::*;
+use fastrand::Rng;
+
+use crate::field::{self, Golden};
+use crate::{hud, shooting};
+
+const SECONDS: f32 = 45.0;
+const POINTS_FOR_GOLD: u32 = 100;
+const POINTS_FOR_A_SPARE_SECOND: f32 = 20.0;
+const FLY_SPEED: f32 = 14.0;
+const REACH: f32 = 2.0;
+
+/// One attempt at the course.
+pub struct Round {
+    cubes: u32,
+    pub random: Rng,
+    pub player: Entity,
+    pub score: u32,
+    pub found: u32,
+    pub golden: u32,
+    pub seconds_left: f32,
+    /// Seconds until the next shot.
+    pub reload: f32,
+}
+
+impl Round {
+    fn new(cubes: u32, seed: u64) -> Self {
+        Self {
+            cubes,
+            random: Rng::with_seed(seed),
+            player: Entity::DANGLING,
+            score: 0,
+            found: 0,
+            golden: field::golden_among(cubes),
+            seconds_left: SECONDS,
+            reload: 0.0,
+        }
+    }
+
+    pub fn is_won(&self) -> bool {
+        self.found == self.golden
+    }
+
+    /// One can still fly and shoot afterwards, but the score stands.
+    pub fn is_over(&self) -> bool {
+        self.is_won() || self.seconds_left == 0.0
+    }
+}
+
+pub fn app(options: Options, cubes: u32) -> Result<App<Round>> {
+    let mut app = App::with_options(Round::new(cubes, options.seed), options)?;
+    start(&mut app);
+    app.add_system(Stage::Input, restart)
+        .add_system(Stage::Update, hold_still_in_a_pause)
+        .add_system(Stage::FixedUpdate, count_down)
+        .add_system(Stage::FixedUpdate, shooting::shoot)
+        .add_system(Stage::FixedUpdate, shooting::fade_debris)
+        .add_system(Stage::Update, collect)
+        .add_system(Stage::Render, hud::draw);
+    Ok(app)
+}
+
+fn start(ctx: &mut Context<Round>) {
+    let Context { world, state, environment, .. } = ctx;
+    let camera = field::spawn(world, environment, state.cubes, &mut state.random);
+    let body = Collider::sphere(REACH).sensor();
+    state.player = world.spawn((Transform::IDENTITY, camera, FlyControl::new(FLY_SPEED), body));
+}
+
+fn restart(ctx: &mut Context<Round>) {
+    if ctx.input.pressed("restart") {
+        ctx.world.clear();
+        ctx.state = Round::new(ctx.state.cubes, ctx.options().seed);
+        start(ctx);
+        ctx.time.paused = false;
+    }
+}
+
+/// The engine lets a camera fly through a pause, which here would be cheating.
+fn hold_still_in_a_pause(ctx: &mut Context<Round>) -> Result {
+    let speed = if ctx.time.paused { 0.0 } else { FLY_SPEED };
+    ctx.world.get::<&mut FlyControl>(ctx.state.player)?.speed = speed;
+    Ok(())
+}
+
+fn count_down(ctx: &mut Context<Round>) {
+    if !ctx.state.is_over() {
+        ctx.state.seconds_left = (ctx.state.seconds_left - ctx.time.delta()).max(0.0);
+    }
+}
+
+fn collect(ctx: &mut Context<Round>) {
+    let touched = ctx.collisions().iter().filter_map(|event| event.began_with(ctx.state.player));
+    for gold in Vec::from_iter(touched) {
+        if ctx.state.is_over() || !ctx.world.satisfies::<&Golden>(gold) {
+            continue;
+        }
+        shooting::shatter(ctx, gold);
+        ctx.input.rumble(Rumble::new(0.9, 0.3));
+        ctx.state.found += 1;
+        ctx.state.score += POINTS_FOR_GOLD;
+        if ctx.state.is_won() {
+            ctx.state.score += (ctx.state.seconds_left * POINTS_FOR_A_SPARE_SECOND) as u32;
+        }
+    }
+}

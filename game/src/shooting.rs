@@ -1,0 +1,80 @@
+//! Shots, and the fragments that they leave.
+
+use cubelet::Result;
+use cubelet::prelude::*;
+
+use crate::field::{Breakable, scatter};
+use crate::round::Round;
+
+const SECONDS_BETWEEN_SHOTS: f32 = 0.2;
+const RANGE: f32 = 150.0;
+const POINTS_FOR_A_HIT: u32 = 5;
+
+/// Something that drifts, shrinks and is gone.
+struct Debris {
+    velocity: Vec3,
+    seconds_left: f32,
+}
+
+pub fn shoot(ctx: &mut Context<Round>) -> Result {
+    ctx.state.reload -= ctx.time.delta();
+    let repeats = ctx.input.held("shoot") && ctx.state.reload <= 0.0;
+    if !ctx.input.pressed("shoot") && !repeats {
+        return Ok(());
+    }
+    ctx.state.reload = SECONDS_BETWEEN_SHOTS;
+
+    let eye = *ctx.world.get::<&Transform>(ctx.state.player)?;
+    let ray = Ray::new(eye.position, eye.forward()).with_range(RANGE);
+    let hit = ctx.cast_ray_among::<&Breakable>(ray);
+    let muzzle = eye.position + eye.rotation * vec3(0.3, -0.4, -0.5);
+    flash(&mut ctx.world, muzzle, hit.map_or(ray.at(RANGE), |hit| hit.point));
+    if let Some(hit) = hit {
+        shatter(ctx, hit.entity);
+        ctx.input.rumble(Rumble::new(0.35, 0.1));
+        if !ctx.state.is_over() {
+            ctx.state.score += POINTS_FOR_A_HIT;
+        }
+    }
+    Ok(())
+}
+
+fn flash(world: &mut World, from: Vec3, to: Vec3) {
+    let beam = Transform::from_position(from.midpoint(to)).looking_at(to).with_scale(vec3(
+        0.04,
+        0.04,
+        from.distance(to),
+    ));
+    let glow = Material::new(Color::hex(0xfff0b0)).with_unlit(true);
+    world.spawn((beam, Mesh::cube(), glow, Debris { velocity: Vec3::ZERO, seconds_left: 0.1 }));
+}
+
+/// Replaces a cube with its eight corners, flying apart.
+pub fn shatter(ctx: &mut Context<Round>, cube: Entity) {
+    let looks = ctx.world.query_one_mut::<(&Transform, &Tint)>(cube);
+    let Ok((&whole, &tint)) = looks else { return };
+    ctx.commands.despawn(cube);
+    for corner in 0..8 {
+        let signs = Vec3::from([1, 2, 4].map(|bit| if corner & bit == 0 { -1.0 } else { 1.0 }));
+        let outward = whole.rotation * signs;
+        let position = whole.position + outward * whole.scale / 4.0;
+        let place = Transform { position, scale: whole.scale / 2.0, ..whole };
+        let velocity = (outward + scatter(&mut ctx.state.random)) * 2.5;
+        let spin = Spin(scatter(&mut ctx.state.random) * 8.0);
+        let debris = Debris { velocity, seconds_left: 1.2 };
+        ctx.world.spawn((place, Mesh::cube(), tint, spin, debris, Smooth::default()));
+    }
+}
+
+pub fn fade_debris(ctx: &mut Context<Round>) {
+    let seconds = ctx.time.delta();
+    for (entity, place, debris) in ctx.world.query_mut::<(Entity, &mut Transform, &mut Debris)>() {
+        if debris.seconds_left <= seconds {
+            ctx.commands.despawn(entity);
+            continue;
+        }
+        place.position += debris.velocity * seconds;
+        place.scale *= 1.0 - seconds / debris.seconds_left;
+        debris.seconds_left -= seconds;
+    }
+}
