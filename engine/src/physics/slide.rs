@@ -55,7 +55,8 @@ impl<'a, F: Fn(&Body) -> bool> Mover<'a, F> {
                 self.body.center += motion;
                 break;
             };
-            self.body.center += motion * share + self.clearance(gap);
+            self.body.center += motion * share;
+            self.back_off(gap);
             motion = along(motion * (1.0 - share), gap.normal, last_normal);
             if gap.normal.y >= GROUND {
                 slide.velocity.y = slide.velocity.y.max(0.0);
@@ -80,7 +81,10 @@ impl<'a, F: Fn(&Body) -> bool> Mover<'a, F> {
     fn push_out(&mut self) {
         for _ in 0..SLIDES {
             match self.tightest(&self.body, |gap| gap.width < self.skin / 2.0) {
-                Some((_, gap)) => self.body.center += self.clearance(gap),
+                Some((_, Gap { width, normal })) if width < 0.0 => {
+                    self.body.center += way_out(normal) * (self.skin / 2.0 - width);
+                }
+                Some((_, gap)) => self.back_off(gap),
                 None => break,
             }
         }
@@ -91,15 +95,18 @@ impl<'a, F: Fn(&Body) -> bool> Mover<'a, F> {
         let drop = Vec3::NEG_Y * reach;
         let (share, entity, gap) = self.first_contact(drop)?;
         (gap.normal.y >= GROUND).then(|| {
-            self.body.center += drop * share + self.clearance(gap);
+            self.body.center += drop * share;
+            self.back_off(gap);
             entity
         })
     }
 
-    /// The move that widens `gap` to the skin. From the ground it is straight up, or a character
-    /// standing on a slope would creep down it.
-    fn clearance(&self, Gap { width, normal }: Gap) -> Vec3 {
-        (self.skin - width) * if normal.y >= GROUND { Vec3::Y / normal.y } else { normal }
+    /// Widens `gap` to the skin, unless that presses the character against something else.
+    fn back_off(&mut self, Gap { width, normal }: Gap) {
+        let backed = self.body.moved(way_out(normal) * (self.skin - width).max(0.0));
+        if self.tightest(&backed, |gap| gap.width < width.min(self.skin / 4.0)).is_none() {
+            self.body = backed;
+        }
     }
 
     /// The share of `motion` that is free, and what is met there.
@@ -164,20 +171,22 @@ impl<'a, F: Fn(&Body) -> bool> Mover<'a, F> {
     }
 }
 
+/// The move that takes a character one unit further from a surface. From the ground it is straight
+/// up, so that nothing creeps downhill. From a steep slope it is level, so that nothing climbs.
+fn way_out(normal: Vec3) -> Vec3 {
+    if normal.y >= GROUND {
+        Vec3::Y / normal.y
+    } else if normal.y > 0.0 {
+        normal.with_y(0.0) / normal.with_y(0.0).length_squared()
+    } else {
+        normal
+    }
+}
+
 /// What is left of `motion` along a surface. Where that leads back into the surface met before,
 /// only the crease between the two is left.
 fn along(motion: Vec3, normal: Vec3, before: Option<Vec3>) -> Vec3 {
-    let without = |motion: Vec3, normal: Vec3| motion - normal * motion.dot(normal).min(0.0);
-    let level = motion.with_y(0.0);
-    let left = if normal.y >= GROUND {
-        // The speed over the ground is kept, and the fall is not turned into a slide.
-        level.with_y(-level.dot(normal) / normal.y)
-    } else if normal.y > 0.0 {
-        // A steep slope is a wall to walk into, so that it cannot be climbed.
-        without(without(level, normal.with_y(0.0).normalize()).with_y(motion.y), normal)
-    } else {
-        without(motion, normal)
-    };
+    let left = motion - way_out(normal) * motion.dot(normal).min(0.0);
     let before = before.filter(|before| left.dot(*before) < -1e-4 * left.length());
     match before.and_then(|before| before.cross(normal).try_normalize()) {
         Some(crease) => left.project_onto_normalized(crease),

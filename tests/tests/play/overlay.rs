@@ -1,0 +1,117 @@
+//! The HUD, fonts and gizmos.
+
+use cubelet::prelude::*;
+use cubelet_tests::rounds;
+use fastrand::Rng;
+
+use crate::{ODD, STEP, app, place};
+
+const NANUM: &str = "/usr/share/fonts/truetype/nanum/NanumGothic.ttf";
+const RED: u32 = 0xff0000;
+
+fn count(app: &App, color: u32) -> usize {
+    app.frame().pixels().iter().filter(|&&pixel| pixel == color).count()
+}
+
+fn written(font: &Font, text: &'static str) -> Frame {
+    let mut app = app(96, 48);
+    app.hud.set_font(font.clone());
+    app.add_system(Stage::Update, move |ctx| _ = ctx.hud.text(Vec2::ZERO, text).size(32.0));
+    app.step(STEP).unwrap();
+    app.frame().clone()
+}
+
+#[test]
+fn the_hud_covers_gizmos_and_both_last_one_frame() {
+    let mut app = app(20, 9);
+    app.world.spawn((Transform::at(0.0, 0.0, 5.0), Camera::default()));
+    app.add_system(Stage::Update, |ctx| {
+        if ctx.time.frame() == 1 {
+            ctx.hud.rect(Vec2::ZERO, vec2(5.0, 9.0), Color::WHITE).anchor(Anchor::Right);
+            ctx.gizmos.line(Vec3::X * -99.0, Vec3::X * 99.0, Color::hex(RED));
+        }
+    });
+    app.step(STEP).unwrap();
+    assert_eq!((count(&app, 0xffffff), count(&app, RED)), (45, 15));
+    app.step(STEP).unwrap();
+    assert_eq!(count(&app, 0), 180);
+}
+
+#[test]
+fn a_cube_hides_a_box_inside_it_and_shows_its_own_front_edges() {
+    for seed in 0..rounds(12) as u64 {
+        let cube = place(&mut Rng::with_seed(seed), 0.2);
+        let lines = |scale: f32, solid: bool| {
+            let mut app = app(96, 96);
+            let camera = [Camera::default(), Camera::orthographic(4.0)][seed as usize % 2];
+            app.world.spawn((Transform::at(0.0, 0.0, 3.5), camera));
+            app.world.spawn_batch(solid.then(|| (cube, Mesh::cube())));
+            let outline = cube.with_scale(cube.scale * scale);
+            app.add_system(Stage::Update, move |ctx| ctx.gizmos.cuboid(outline, Color::hex(RED)));
+            app.step(STEP).unwrap();
+            count(&app, RED) as f32
+        };
+        assert_eq!(lines(0.5, true), 0.0, "seed {seed}");
+        // Of twelve edges, four to nine face the camera.
+        let shown = lines(1.0, true) / lines(1.0, false);
+        assert!((0.33..0.95).contains(&shown), "seed {seed}: {shown}");
+    }
+}
+
+#[test]
+fn odd_numbers_leave_the_rest_of_the_overlay_whole() {
+    let mut app = app(7, 5);
+    app.world.spawn((Transform::at(0.0, 0.0, 5.0), Camera::default()));
+    let (mut rng, texture) = (Rng::with_seed(5), Texture::new(3, 2, &[200; 24]).unwrap());
+    app.add_system(Stage::Update, move |ctx| {
+        let mut odd = || ODD.get(rng.usize(..40)).copied().unwrap_or(rng.f32() * 9.0 - 2.0);
+        let color = Color::rgba(odd(), odd(), odd(), odd());
+        let [a, b, c, d] = [(); 4].map(|()| vec2(odd(), odd()));
+        ctx.gizmos.line(a.extend(odd()), b.extend(odd()), color);
+        ctx.gizmos.axes(Transform::from_position(c.extend(odd())));
+        ctx.hud.set_scale(odd());
+        ctx.hud.rect(a, b, color).anchor(Anchor::Center);
+        ctx.hud.sprite(a, b, &texture).region(c, d).color(color);
+        ctx.hud.text(c, "a\t\0\u{10ffff}\n\né").size(odd()).color(color).background(color);
+        ctx.hud.set_scale(1.0);
+        ctx.hud.rect(Vec2::ZERO, Vec2::ONE, Color::hex(RED));
+    });
+    for _ in 0..rounds(500) {
+        app.step(STEP).unwrap();
+        assert_eq!(app.frame().pixel(0, 0), RED);
+        assert!(app.frame().pixels().iter().all(|pixel| pixel >> 24 == 0));
+    }
+}
+
+#[test]
+fn a_file_that_is_no_font_is_named() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("글꼴.ttf");
+    assert!(Font::load(&path).unwrap_err().to_string().contains("글꼴.ttf: "));
+    for content in ["", "<html>Not found</html>"] {
+        std::fs::write(&path, content).unwrap();
+        let error = Font::load(&path).unwrap_err().to_string();
+        assert_eq!(error, format!("{}: not a TrueType or OpenType font", path.display()));
+    }
+}
+
+#[test]
+fn letters_that_the_font_lacks_show_as_one_box() {
+    let font = Font::default();
+    assert_eq!(written(&font, "한"), written(&font, "글"));
+    assert_ne!(written(&font, "한"), written(&font, " "));
+}
+
+#[test]
+#[ignore = "needs the fonts-nanum package"]
+fn korean_draws_with_a_font_that_has_it() {
+    let (nanum, built_in) = (Font::load(NANUM).unwrap(), Font::default());
+    let pictures = [written(&nanum, "한"), written(&nanum, "글"), written(&built_in, "한")];
+    assert!(pictures[0] != pictures[1] && !pictures[..2].contains(&pictures[2]));
+    assert!(pictures[0].pixels().iter().filter(|&&pixel| pixel != 0).count() > 150);
+
+    let mut hud = Hud::default();
+    let georgian = hud.measure("ღ", 32.0).x;
+    hud.set_font(nanum);
+    assert_eq!((hud.measure("한글", 32.0).x, hud.measure("ღ", 32.0).x), (60.0, georgian));
+}
