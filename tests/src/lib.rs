@@ -1,8 +1,10 @@
 //! What the end-to-end tests and the benchmark share.
 
+mod dice;
 mod game;
 mod process;
 
+pub use dice::{Dice, seeds};
 pub use game::{game, game_binary, read_json, root, stderr, succeed};
 pub use process::{Running, Xvfb, wait_for};
 

@@ -1,0 +1,162 @@
+//! Times the engine beside llvmpipe, Mesa's CPU renderer, and beside itself, and prints Markdown.
+//!
+//! `cargo bench --bench speed -- --help` lists the flags.
+
+mod contrasts;
+mod mesa;
+mod options;
+mod scene;
+mod timing;
+mod workloads;
+
+use cubelet::{Error, Result};
+
+use contrasts::Contrast;
+use mesa::Gl;
+use options::Request;
+use timing::{RUNS, Record, timed_frames};
+use workloads::Workload;
+
+/// Pixels differ when a channel is further apart than this. It allows for another choice of mip level.
+const TOLERANCE: u8 = 8;
+/// The percentage of pixels that may differ, as those on edges do when positions are rounded otherwise.
+const MOST_DIFFERING: f64 = 1.0;
+
+fn main() -> Result {
+    let request = Request::from_args();
+    if request.names.is_empty() {
+        println!("Outside `cargo bench`, only the workloads that are named are run.");
+        return Ok(());
+    }
+    let workloads =
+        Vec::from_iter(workloads::ALL.iter().filter(|it| request.names.contains(&it.name)));
+    let contrasts =
+        Vec::from_iter(contrasts::ALL.iter().filter(|it| request.names.contains(&it.name)));
+    let gl = (request.mesa && !workloads.is_empty()).then(Gl::open);
+    print_terms(&request, gl.as_ref())?;
+
+    let mut bench = Bench { request, gl: gl.and_then(Result::ok), stages: vec![], unlike: vec![] };
+    if !workloads.is_empty() {
+        let peer: &[_] =
+            if bench.gl.is_some() { &["llvmpipe, ms", "ratio", "pixels that differ"] } else { &[] };
+        print_head(&["workload", "what"], &[&["occlusion culled", "engine, ms"], peer].concat());
+        workloads.into_iter().try_for_each(|workload| bench.race(workload))?;
+    }
+    if !contrasts.is_empty() {
+        print_head(&["change", "what"], &["with it, ms", "without, ms", "ratio"]);
+        contrasts.into_iter().try_for_each(|contrast| bench.contrast(contrast))?;
+    }
+    if bench.request.stages {
+        print_head(&["name", "where the time goes, ms"], &[]);
+        bench.stages.iter().for_each(|row| println!("{row}"));
+    }
+    match bench.unlike.join(", ").as_str() {
+        "" => Ok(()),
+        names => Err(Error::new(format_args!("the two pictures are not alike in {names}"))),
+    }
+}
+
+struct Bench {
+    request: Request,
+    gl: Option<Gl>,
+    /// The rows of the last table.
+    stages: Vec<String>,
+    /// Workloads whose ratio means nothing, because the two did not draw the same thing.
+    unlike: Vec<&'static str>,
+}
+
+impl Bench {
+    fn race(&mut self, &Workload { name, about, build }: &Workload) -> Result {
+        let settings = self.request.settings;
+        let (scene, mut record) = (build(&mut settings.dice()), Record::default());
+        for _ in 0..RUNS {
+            record.run(scene.spawn(&settings)?.0, settings.frames)?;
+        }
+        self.note(name, &record)?;
+        let mut row =
+            format!("| `{name}` | {about} | {:.1}% | {:.2} |", record.hidden(), record.time());
+        if let Some(gl) = &self.gl {
+            let time = mesa::time(gl, &scene, settings.frames)?;
+            let picture = mesa::picture(gl, &scene, settings.frames)?;
+            self.save(&format!("{name}-llvmpipe"), scene.size, &picture)?;
+            let differing = percent_differing(record.picture.pixels(), &picture);
+            if differing > MOST_DIFFERING {
+                self.unlike.push(name);
+            }
+            row += &format!(" {time:.1} | {:.1}x | {differing:.2}% |", time / record.time());
+        }
+        println!("{row}");
+        Ok(())
+    }
+
+    fn contrast(&mut self, contrast: &Contrast) -> Result {
+        let (Contrast { name, about, .. }, settings) = (contrast, self.request.settings);
+        let (mut changed, mut plain) = (Record::default(), Record::default());
+        // In turns, so that a slow spell of the machine falls on both.
+        for _ in 0..RUNS {
+            changed.run((contrast.changed)(&settings)?, settings.frames)?;
+            plain.run((contrast.plain)(&settings)?, settings.frames)?;
+        }
+        self.note(name, &changed)?;
+        let (changed, plain) = (changed.time(), plain.time());
+        println!("| `{name}` | {about} | {changed:.2} | {plain:.2} | {:.2}x |", changed / plain);
+        Ok(())
+    }
+
+    fn note(&mut self, name: &str, record: &Record) -> Result {
+        let noticeable = record.parts().filter(|&(_, time)| time >= 0.005);
+        let parts = Vec::from_iter(noticeable.map(|(part, time)| format!("{part} {time:.2}")));
+        self.stages.push(format!("| `{name}` | {} |", parts.join(", ")));
+        self.save(name, (record.picture.width(), record.picture.height()), record.picture.pixels())
+    }
+
+    fn save(&self, name: &str, (width, height): (u32, u32), pixels: &[u32]) -> Result {
+        let Some(folder) = &self.request.pictures else { return Ok(()) };
+        let path = folder.join(name).with_extension("png");
+        let rgb = Vec::from_iter(pixels.iter().flat_map(|&pixel| levels(pixel)));
+        image::save_buffer(&path, &rgb, width, height, image::ColorType::Rgb8)
+            .map_err(|cause| Error::new(cause).at(path.display()))
+    }
+}
+
+fn print_terms(request: &Request, gl: Option<&Result<Gl>>) -> Result {
+    let options::Settings { threads, simd, frames, seed } = request.settings;
+    if let Some(folder) = &request.pictures {
+        std::fs::create_dir_all(folder).map_err(|cause| Error::new(cause).at(folder.display()))?;
+    }
+    let cores = std::thread::available_parallelism()?.get();
+    println!(
+        "Cores: {cores}. Engine threads: {}. SIMD: {simd}. Seed: {seed}.",
+        threads.unwrap_or(cores)
+    );
+    println!("Times are the mean of frames {:?}, each the best of {RUNS}.", timed_frames(frames));
+    if cfg!(debug_assertions) {
+        println!("This is a debug build, so the engine's times mean little.");
+    }
+    match gl {
+        Some(Ok(gl)) => println!("The peer is {}, timed for its draw calls alone.", gl.name()),
+        Some(Err(cause)) => println!(
+            "Mesa's llvmpipe is not here ({cause}), so only the engine is timed. \
+             On Debian it is in libegl1, libegl-mesa0 and libgl1-mesa-dri."
+        ),
+        None => {}
+    }
+    Ok(())
+}
+
+fn print_head(words: &[&str], numbers: &[&str]) {
+    println!("\n| {} |", [words, numbers].concat().join(" | "));
+    println!("|{}{}", "---|".repeat(words.len()), "--:|".repeat(numbers.len()));
+}
+
+fn levels(pixel: u32) -> [u8; 3] {
+    let [_, levels @ ..] = pixel.to_be_bytes();
+    levels
+}
+
+fn percent_differing(ours: &[u32], theirs: &[u32]) -> f64 {
+    let differ = |&(&ours, &theirs): &(&u32, &u32)| {
+        levels(ours).into_iter().zip(levels(theirs)).any(|(a, b)| a.abs_diff(b) > TOLERANCE)
+    };
+    100.0 * ours.iter().zip(theirs).filter(differ).count() as f64 / ours.len() as f64
+}

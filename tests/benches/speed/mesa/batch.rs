@@ -1,0 +1,117 @@
+//! What llvmpipe gets for free: animation, matrices, frustum culling, sorting and uploads.
+
+use cubelet::glam::{Mat4, Vec4};
+use cubelet::prelude::*;
+
+use super::gl::{self, Class, Gl, Object};
+use crate::scene::Scene;
+
+/// How the props of one kind become one draw call.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Style {
+    /// One copy of the mesh, and a matrix for each prop.
+    Instanced,
+    /// One buffer of every prop's vertices, already in the world.
+    Merged,
+}
+
+/// One draw call, with its buffers filled.
+pub struct Batch<'gl> {
+    pub kind: usize,
+    pub vertex_array: Object<'gl>,
+    pub indices: u32,
+    pub instances: u32,
+    _buffers: Vec<Object<'gl>>,
+}
+
+struct Instance {
+    transform: Transform,
+    tint: Color,
+    depth: f32,
+}
+
+/// A batch for each kind that is in view at this time. Batches, and the props in each, run from
+/// near to far.
+pub fn prepare<'gl>(
+    gl: &'gl Gl,
+    scene: &Scene,
+    style: Style,
+    clip: Mat4,
+    seconds: f32,
+) -> Vec<Batch<'gl>> {
+    let mut kinds = Vec::from_iter(in_view(scene, clip, seconds).into_iter().enumerate());
+    kinds.retain(|(_, instances)| !instances.is_empty());
+    for (_, instances) in &mut kinds {
+        instances.sort_by(|a, b| a.depth.total_cmp(&b.depth));
+    }
+    kinds.sort_by(|(_, a), (_, b)| a[0].depth.total_cmp(&b[0].depth));
+    kinds.iter().map(|(kind, instances)| upload(gl, scene, *kind, instances, style)).collect()
+}
+
+/// By kind, the props whose bounding spheres reach into the frustum.
+fn in_view(scene: &Scene, clip: Mat4, seconds: f32) -> Vec<Vec<Instance>> {
+    let sides =
+        (0..3).flat_map(|axis| [clip.row(3) + clip.row(axis), clip.row(3) - clip.row(axis)]);
+    let planes = Vec::from_iter(sides.map(|plane| plane / plane.truncate().length()));
+    let radius = |mesh: &Mesh| mesh.positions().iter().map(|at| at.length()).fold(0.0, f32::max);
+    let radii = Vec::from_iter(scene.kinds.iter().map(|kind| radius(&kind.mesh)));
+
+    let mut kinds = Vec::from_iter(scene.kinds.iter().map(|_| Vec::new()));
+    for prop in &scene.props {
+        let center = prop.transform.position.extend(1.0);
+        let radius = radii[prop.kind] * prop.transform.scale.max_element();
+        if planes.iter().all(|plane| plane.dot(center) >= -radius) {
+            let (transform, tint) = (prop.pose(seconds), prop.tint.unwrap_or_default());
+            kinds[prop.kind].push(Instance { transform, tint, depth: clip.row(3).dot(center) });
+        }
+    }
+    kinds
+}
+
+fn upload<'gl>(
+    gl: &'gl Gl,
+    scene: &Scene,
+    kind: usize,
+    instances: &[Instance],
+    style: Style,
+) -> Batch<'gl> {
+    let (mesh, vertex_array) = (&scene.kinds[kind].mesh, gl.create(Class::VertexArray));
+    (gl.calls.bind_vertex_array)(vertex_array.id);
+    let as_modelled = [Instance { transform: Transform::IDENTITY, tint: Color::WHITE, depth: 0.0 }];
+    let (copies, repeats) = match style {
+        Style::Instanced => (&as_modelled[..], instances),
+        Style::Merged => (instances, &as_modelled[..]),
+    };
+    let vertices = Vec::from_iter(copies.iter().flat_map(|copy| copy.vertices(mesh)));
+    let starts = (0..vertices.len() as u32).step_by(mesh.positions().len());
+    let indices = mesh.triangles().as_flattened();
+    let indices = Vec::from_iter(starts.flat_map(|start| indices.iter().map(move |i| start + i)));
+    let buffers = vec![
+        gl.attributes(&vertices, 0, [3, 3, 2, 4], 0),
+        gl.attributes(&Vec::from_iter(repeats.iter().map(Instance::rows)), 4, [4; 4], 1),
+        gl.buffer(gl::ELEMENT_ARRAY_BUFFER, &indices),
+    ];
+    let (indices, instances) = (indices.len() as u32, repeats.len() as u32);
+    Batch { kind, vertex_array, indices, instances, _buffers: buffers }
+}
+
+impl Instance {
+    /// The three rows of the matrix, then the tint.
+    fn rows(&self) -> [f32; 16] {
+        let Color { r, g, b, a } = self.tint;
+        Mat4 { w_axis: Vec4::new(r, g, b, a), ..self.transform.matrix().transpose() }
+            .to_cols_array()
+    }
+
+    /// Each vertex's position, normal, UV and tint.
+    fn vertices(&self, mesh: &Mesh) -> impl Iterator<Item = [f32; 12]> {
+        let (Transform { position, rotation, scale }, Color { r, g, b, a }) =
+            (self.transform, self.tint);
+        (0..mesh.positions().len()).map(move |index| {
+            let at = position + rotation * (mesh.positions()[index] * scale);
+            let normal = rotation * (mesh.normals()[index] / scale).normalize();
+            let uv = mesh.uvs()[index];
+            [at.x, at.y, at.z, normal.x, normal.y, normal.z, uv.x, uv.y, r, g, b, a]
+        })
+    }
+}

@@ -1,0 +1,87 @@
+//! Timing the engine's whole frame: every system, and the drawing up to finished pixels.
+
+use std::time::{Duration, Instant};
+
+use cubelet::Result;
+use cubelet::prelude::*;
+
+use crate::scene::FRAME_TIME;
+
+/// Each timed frame is the best of this many.
+pub const RUNS: usize = 3;
+
+/// The five frames that are timed, counted from 1. The first third of a run warms up.
+pub fn timed_frames(frames: u32) -> [u32; 5] {
+    [2, 3, 4, 5, 6].map(|sixths| (frames * sixths).div_ceil(6))
+}
+
+pub fn milliseconds(time: Duration) -> f64 {
+    time.as_secs_f64() * 1000.0
+}
+
+pub fn mean(values: impl IntoIterator<Item = f64, IntoIter: ExactSizeIterator>) -> f64 {
+    let values = values.into_iter();
+    let count = values.len() as f64;
+    values.sum::<f64>() / count
+}
+
+/// The best that runs of one scene have done so far.
+#[derive(Default)]
+pub struct Record {
+    best: [Option<Lap>; 5],
+    /// Of the last frame.
+    pub counts: Counts,
+    pub picture: Frame,
+}
+
+/// One timed frame.
+struct Lap {
+    time: Duration,
+    parts: Vec<(String, Duration)>,
+}
+
+impl Record {
+    pub fn run(&mut self, mut app: App, frames: u32) -> Result {
+        for frame in 1..=frames {
+            let start = Instant::now();
+            app.step(FRAME_TIME)?;
+            let time = start.elapsed();
+            for (best, timed) in self.best.iter_mut().zip(timed_frames(frames)) {
+                if timed == frame && best.as_ref().is_none_or(|best| time < best.time) {
+                    *best = Some(Lap { time, parts: parts(&app) });
+                }
+            }
+        }
+        (self.counts, self.picture) = (app.counts(), app.frame().clone());
+        Ok(())
+    }
+
+    /// Milliseconds a frame.
+    pub fn time(&self) -> f64 {
+        self.mean_of(|lap| lap.time)
+    }
+
+    /// The milliseconds of each system, then of each stage of the pipeline.
+    pub fn parts(&self) -> impl Iterator<Item = (&str, f64)> {
+        let parts = self.best[0].iter().flat_map(|lap| &lap.parts).enumerate();
+        parts.map(|(index, (name, _))| (name.as_str(), self.mean_of(|lap| lap.parts[index].1)))
+    }
+
+    /// The percentage of the entities inside the frustum that occlusion culling dropped.
+    pub fn hidden(&self) -> f64 {
+        let Counts { drawn, occlusion_culled, .. } = self.counts;
+        100.0 * occlusion_culled as f64 / (drawn + occlusion_culled).max(1) as f64
+    }
+
+    fn mean_of(&self, time: impl Fn(&Lap) -> Duration) -> f64 {
+        mean(self.best.iter().map(|lap| lap.as_ref().map(&time).map_or(f64::NAN, milliseconds)))
+    }
+}
+
+fn parts(app: &App) -> Vec<(String, Duration)> {
+    let short = |path: &str| path.trim_start_matches("cubelet::app::built_in::").to_owned();
+    let systems = app.system_times().map(|(_, name, time)| (short(name), time));
+    systems
+        .chain(app.pipeline_times().map(|(name, time)| (format!("pipeline: {name}"), time)))
+        .collect()
+}
