@@ -1,0 +1,186 @@
+//! What frames cost in memory, as told by an allocator that counts.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::collections::VecDeque;
+use std::f32::consts::TAU;
+use std::process::Command;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use cubelet::prelude::*;
+use cubelet_tests::Dice;
+
+static ALLOCATIONS: AtomicUsize = AtomicUsize::new(0);
+static BYTES_HELD: AtomicUsize = AtomicUsize::new(0);
+static MOST_BYTES_HELD: AtomicUsize = AtomicUsize::new(0);
+
+struct Counting;
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+// SAFETY: every call is passed on unchanged to the system's allocator.
+#[allow(unsafe_code, reason = "an allocator cannot be written without it")]
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.fetch_add(1, Relaxed);
+        MOST_BYTES_HELD
+            .fetch_max(BYTES_HELD.fetch_add(layout.size(), Relaxed) + layout.size(), Relaxed);
+        // SAFETY: the caller keeps the same contract with us.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        BYTES_HELD.fetch_sub(layout.size(), Relaxed);
+        // SAFETY: the block came from `alloc` above, and so from the system, with this layout.
+        unsafe { System.dealloc(block, layout) }
+    }
+}
+
+/// Runs the body of a test in a process of its own, because the counts cover every thread.
+fn alone<F: FnOnce()>(body: F) {
+    const INSIDE: &str = "CUBELET_FOOTPRINT_ALONE";
+    if std::env::var_os(INSIDE).is_some() {
+        return body();
+    }
+    let test = std::any::type_name::<F>().split("::").nth(1).unwrap();
+    let mut command = Command::new(std::env::current_exe().unwrap());
+    let run =
+        command.args([test, "--exact", "--test-threads=1"]).env(INSIDE, "1").output().unwrap();
+    let report = String::from_utf8_lossy(&run.stdout);
+    assert!(report.contains("ok. 1 passed"), "{report}{}", String::from_utf8_lossy(&run.stderr));
+}
+
+fn app(size: (u32, u32), threads: usize) -> App {
+    let mut options = Options::default();
+    (options.size, options.threads) = (size, Some(threads));
+    let mut app = App::with_options((), options).unwrap();
+    app.world.spawn((Transform::at(0.0, 3.0, 12.0).looking_at(Vec3::ZERO), Camera::default()));
+    app.world.spawn((Transform::IDENTITY, Sun::toward(vec3(-1.0, -2.0, -1.0))));
+    app
+}
+
+/// Frames after which everything that spins has come round.
+const PERIOD: usize = 6;
+const FRAME_TIME: f32 = 1.0 / 60.0;
+
+fn spinning_cube(dice: &mut Dice, size: f32) -> (Transform, Mesh, Tint, Spin) {
+    let spin = Spin::about(dice.vector(-1.0..1.0), TAU / (PERIOD as f32 * FRAME_TIME));
+    (dice.pose(6.0).with_scale(Vec3::splat(size)), Mesh::cube(), Tint(dice.color()), spin)
+}
+
+fn turn_on_every_look(app: &mut App, dice: &mut Dice) {
+    app.environment.samples = 4;
+    app.environment.fog = Some(Fog::new(dice.color(), 10.0, 30.0));
+    app.environment.sky = Some(Sky::new(dice.color(), dice.color(), dice.color()));
+    app.world.query_mut::<&mut Sun>().into_iter().for_each(|sun| sun.shadows = true);
+
+    let textured =
+        Material::default().with_texture(Texture::new(32, 32, &dice.blotches(32)).unwrap());
+    let floor = Transform::at(0.0, -6.0, 0.0).with_scale(Vec3::splat(200.0));
+    app.world.spawn((floor, Mesh::plane(), textured.clone().with_specular(0.5, 20.0)));
+    let mut parent = app.world.spawn((Transform::IDENTITY, dice.rock(40, 20)));
+    for mode in [AlphaMode::Opaque, AlphaMode::Mask(0.5), AlphaMode::Blend].repeat(10) {
+        parent = app.world.spawn((Transform::IDENTITY, Parent(parent)));
+        let cube = app.world.spawn(spinning_cube(dice, 1.0));
+        let light = PointLight::new(dice.color(), 1.0, 3.0);
+        let material = textured.clone().with_alpha_mode(mode);
+        app.world.insert(cube, (material, light, Parent(parent))).unwrap();
+    }
+}
+
+/// The allocations of one period, once the buffers have had a few to grow in.
+fn steady_allocations(app: &mut App) -> usize {
+    let mut period = || (0..PERIOD).for_each(|_| app.step(FRAME_TIME).unwrap());
+    (0..3).for_each(|_| period());
+    let before = ALLOCATIONS.load(Relaxed);
+    assert!(before > 0, "the allocator is not counting");
+    period();
+    ALLOCATIONS.load(Relaxed) - before
+}
+
+fn assert_steady_frames_allocate_nothing(threads: usize) {
+    let (mut app, mut dice) = (app((140, 80), threads), Dice::new(1));
+    app.world.spawn_batch((0..4500).map(|_| spinning_cube(&mut dice, 0.1)));
+    app.add_system(Stage::Update, |ctx| {
+        ctx.par_for_each::<&mut Tint>(|tint| tint.0.r = 1.0 - tint.0.r)
+    });
+    assert_eq!(steady_allocations(&mut app), 0, "plain cubes");
+    assert!(app.counts().drawn > 0);
+
+    turn_on_every_look(&mut app, &mut dice);
+    for view in [ViewMode::Shaded, ViewMode::Wireframe, ViewMode::Depth] {
+        app.settings.view = view;
+        assert_eq!(steady_allocations(&mut app), 0, "every feature, {view:?}");
+    }
+}
+
+#[test]
+fn a_steady_frame_allocates_nothing_on_one_thread() {
+    alone(|| assert_steady_frames_allocate_nothing(1));
+}
+
+#[test]
+fn a_steady_frame_allocates_nothing_on_four_threads() {
+    alone(|| assert_steady_frames_allocate_nothing(4));
+}
+
+#[test]
+fn a_run_of_100_000_frames_with_churn_does_not_grow_and_leaves_rotations_true() {
+    alone(|| {
+        let (mut app, mut dice) = (app((4, 4), 1), Dice::new(1));
+        let (start, spin) = (dice.pose(1.0), Spin(vec3(0.7, -1.9, 0.4)));
+        let top = app.world.spawn((start, spin));
+        let mut oldest_first = VecDeque::new();
+        app.add_system(Stage::Update, move |ctx| {
+            // Each has a mesh and a material of its own, which nothing may hold on to.
+            let mesh = Mesh::builder([Vec3::ZERO, Vec3::X, Vec3::Y]).build().unwrap();
+            let parts = (dice.pose(3.0), mesh, Material::new(dice.color()), Parent(top));
+            oldest_first.push_back(ctx.world.spawn(parts));
+            if oldest_first.len() > 3 {
+                ctx.commands.despawn(oldest_first.pop_front().unwrap());
+            }
+        });
+        let mut bytes_after = |frames| {
+            (0..frames).for_each(|_| app.step(FRAME_TIME).unwrap());
+            BYTES_HELD.load(Relaxed)
+        };
+        let (early, late) = (bytes_after(10_000), bytes_after(90_000));
+        // A buffer may meet its fullest frame late; a leak of a byte a frame is twenty times this.
+        assert!(late <= early + 4096, "grew from {early} to {late} bytes");
+
+        let turned = app.world.get::<&Transform>(top).unwrap().rotation.as_dquat();
+        let angle = spin.0.as_dvec3() * 100_000.0 * f64::from(FRAME_TIME);
+        let exact = cubelet::glam::DQuat::from_scaled_axis(angle) * start.rotation.as_dquat();
+        assert!((turned.length() - 1.0).abs() < 1e-6, "its length is {}", turned.length());
+        // After 3,400 radians, this is what rounding the step itself to 24 bits can add up to.
+        let error = (turned * exact.inverse()).xyz().length() * 2.0;
+        assert!(error < 2e-3, "it is {error} radians off");
+    });
+}
+
+#[test]
+fn ten_times_the_entities_take_at_most_ten_times_the_memory() {
+    alone(|| {
+        for chained in [false, true] {
+            let [few, many] = [10_000, 100_000].map(|count| peak_bytes(count, chained));
+            assert!(many <= 10 * few, "{few} bytes, then {many}");
+        }
+    });
+}
+
+/// The most memory that a game with this many cubes takes.
+fn peak_bytes(cubes: usize, chained: bool) -> usize {
+    let before = BYTES_HELD.load(Relaxed);
+    MOST_BYTES_HELD.store(before, Relaxed);
+    let (mut app, mut dice) = (app((160, 90), 2), Dice::new(1));
+    let mut last = app.world.spawn((Transform::IDENTITY,));
+    for _ in 0..cubes {
+        let (place, mesh, tint, spin) = spinning_cube(&mut dice, if chained { 1.0 } else { 0.1 });
+        last = match chained {
+            true => app.world.spawn((place, mesh, tint, spin, Parent(last))),
+            false => app.world.spawn((place, mesh, tint, spin)),
+        };
+    }
+    (0..2).for_each(|_| app.step(FRAME_TIME).unwrap());
+    MOST_BYTES_HELD.load(Relaxed) - before
+}

@@ -1,0 +1,15 @@
+//! The renderer, through the public API: against a slow ray caster, and against itself.
+
+mod abuse;
+mod coverage;
+mod culling;
+mod determinism;
+mod exactness;
+mod pictures;
+mod random;
+mod ray_caster;
+mod scene;
+mod shadows;
+mod solids;
+mod texels;
+mod views;

@@ -1,0 +1,106 @@
+//! Meshes placed in the world, and where rays meet them, in double precision.
+
+use cubelet::glam::{DMat3, DMat4, DVec2, DVec3, DVec4};
+use cubelet::prelude::*;
+
+use crate::scene::Body;
+
+#[derive(Clone, Copy)]
+pub struct Ray {
+    pub origin: DVec3,
+    /// Of any length; distances along the ray are multiples of it.
+    pub step: DVec3,
+}
+
+pub struct Solid<'a> {
+    pub body: &'a Body,
+    pub origin: DVec3,
+    radius: f64,
+    triangles: Vec<Triangle>,
+}
+
+pub struct Triangle {
+    corners: [Corner; 3],
+    /// The unit normal of its outside.
+    pub front: DVec3,
+}
+
+#[derive(Clone, Copy)]
+pub struct Corner {
+    pub position: DVec3,
+    pub normal: DVec3,
+    pub uv: DVec2,
+    pub color: DVec4,
+}
+
+/// Where a ray crosses a triangle's plane.
+pub struct Crossing {
+    pub distance: f64,
+    /// The share of each corner. None is negative inside the triangle.
+    pub weights: DVec3,
+}
+
+pub fn channels(Color { r, g, b, a }: Color) -> DVec4 {
+    DVec4::from([r, g, b, a].map(f64::from))
+}
+
+impl<'a> Solid<'a> {
+    pub fn new(body: &'a Body, matrix: DMat4) -> Self {
+        let (mesh, normal_matrix) = (&body.mesh, DMat3::from_mat4(matrix).inverse().transpose());
+        let position = |index: usize| matrix.transform_point3(mesh.positions()[index].as_dvec3());
+        let to_world = |normal: Vec3| (normal_matrix * normal.as_dvec3()).normalize();
+        let triangle = |indices: &[u32; 3]| {
+            let indices = indices.map(|index| index as usize);
+            let [a, b, c] = indices.map(position);
+            // A mirrored entity still shows its outside.
+            let front = (b - a).cross(c - a).normalize() * matrix.determinant().signum();
+            let corners = indices.map(|index| Corner {
+                position: position(index),
+                normal: mesh.normals().get(index).copied().map_or(front, to_world),
+                uv: mesh.uvs().get(index).map_or(DVec2::ZERO, |uv| uv.as_dvec2()),
+                color: mesh.colors().get(index).copied().map_or(DVec4::ONE, channels),
+            });
+            Triangle { corners, front }
+        };
+        let origin = matrix.w_axis.truncate();
+        let reaches = (0..mesh.positions().len()).map(|index| position(index).distance(origin));
+        let triangles = mesh.triangles().iter().map(triangle).collect();
+        Self { body, origin, radius: reaches.fold(0.0, f64::max), triangles }
+    }
+
+    /// The triangles on the ray's line that show a drawn side to it, in index order.
+    pub fn hits(&self, ray: Ray) -> impl Iterator<Item = (&Triangle, Crossing)> {
+        let miss = (self.origin - ray.origin).reject_from(ray.step).length();
+        let triangles = if miss <= self.radius { &self.triangles[..] } else { &[] };
+        triangles
+            .iter()
+            .filter(move |it| self.body.look.double_sided || it.front.dot(ray.step) < 0.0)
+            .map(move |triangle| (triangle, triangle.cross(ray)))
+            .filter(|(_, crossing)| crossing.weights.cmpge(DVec3::ZERO).all())
+    }
+}
+
+impl Triangle {
+    /// Each corner's weight is the volume that the ray spans with the opposite edge.
+    pub fn cross(&self, ray: Ray) -> Crossing {
+        let [a, b, c] = &self.corners;
+        let (a, b, c) = (a.position - ray.origin, b.position - ray.origin, c.position - ray.origin);
+        let volumes = DVec3::new(
+            b.cross(c).dot(ray.step),
+            c.cross(a).dot(ray.step),
+            a.cross(b).dot(ray.step),
+        );
+        let distance = a.dot(self.front) / ray.step.dot(self.front);
+        Crossing { distance, weights: volumes / volumes.element_sum() }
+    }
+
+    pub fn interpolate(&self, weights: DVec3) -> Corner {
+        let ([a, b, c], DVec3 { x, y, z }) = (self.corners, weights);
+        Corner {
+            position: a.position * x + b.position * y + c.position * z,
+            normal: (a.normal * x + b.normal * y + c.normal * z).normalize(),
+            uv: a.uv * x + b.uv * y + c.uv * z,
+            color: a.color * x + b.color * y + c.color * z,
+        }
+    }
+}
