@@ -91,6 +91,10 @@ impl Mul<f32> for Color {
     }
 }
 
+/// A colour of one entity alone, which multiplies its material's.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Tint(pub Color);
+
 /// The light that an sRGB value from 0 to 1 stands for.
 pub(crate) fn decode(srgb: f64) -> f32 {
     if srgb <= 0.04045 {

@@ -15,10 +15,12 @@ mod overlay;
 mod physics;
 mod platform;
 mod raster;
+mod recycle;
 mod render;
 mod scene;
 mod simd;
 mod texture;
+mod transform;
 mod workers;
 
 pub use {glam, hecs};

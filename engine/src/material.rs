@@ -144,6 +144,7 @@ impl Material {
         Self(Arc::new(surface))
     }
 
+    #[inline]
     pub(crate) fn surface(&self) -> &Surface {
         &self.0
     }

@@ -65,6 +65,10 @@ impl Workers {
         jobs: impl Iterator<Item = J> + Send,
         work: impl Fn(&mut T, J) + Sync,
     ) {
+        // Waking other threads would cost more than a lone job can repay.
+        if let (0..=1, Some(0..=1)) = jobs.size_hint() {
+            return jobs.for_each(|job| work(&mut states[0], job));
+        }
         let queue = Mutex::new(jobs);
         let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
         let drain = |state: &mut T| std::iter::from_fn(next).for_each(|job| work(state, job));

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
 
-use super::{Mesh, Shape};
+use super::meshlets::Meshlets;
+use super::{Mesh, Shape, Vertices};
 use crate::color::Color;
 use crate::error::{Error, Result};
 use crate::geometry::Aabb;
@@ -14,16 +15,13 @@ use crate::limits;
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct MeshBuilder {
-    positions: Vec<Vec3>,
+    vertices: Vertices,
     indices: Option<Vec<u32>>,
-    normals: Vec<Vec3>,
-    uvs: Vec<Vec2>,
-    colors: Vec<Color>,
 }
 
 impl MeshBuilder {
     pub(super) fn new(positions: Vec<Vec3>) -> Self {
-        Self { positions, indices: None, normals: Vec::new(), uvs: Vec::new(), colors: Vec::new() }
+        Self { vertices: Vertices { positions, ..Vertices::default() }, indices: None }
     }
 
     /// Three vertex indices a triangle. Without them, the positions are taken three at a time.
@@ -32,34 +30,39 @@ impl MeshBuilder {
     }
 
     /// One normal a position. Without them, the mesh is shaded flat.
-    pub fn normals(self, normals: impl Into<Vec<Vec3>>) -> Self {
-        Self { normals: normals.into(), ..self }
+    pub fn normals(mut self, normals: impl Into<Vec<Vec3>>) -> Self {
+        self.vertices.normals = normals.into();
+        self
     }
 
     /// One place in the texture a position; (0, 0) is the top left corner.
-    pub fn uvs(self, uvs: impl Into<Vec<Vec2>>) -> Self {
-        Self { uvs: uvs.into(), ..self }
+    pub fn uvs(mut self, uvs: impl Into<Vec<Vec2>>) -> Self {
+        self.vertices.uvs = uvs.into();
+        self
     }
 
     /// One colour a position.
-    pub fn colors(self, colors: impl Into<Vec<Color>>) -> Self {
-        Self { colors: colors.into(), ..self }
+    pub fn colors(mut self, colors: impl Into<Vec<Color>>) -> Self {
+        self.vertices.colors = colors.into();
+        self
     }
 
     /// Refuses an index out of range, an attribute of the wrong length and a number that is not finite.
     pub fn build(self) -> Result<Mesh> {
-        let Self { positions, indices, normals, uvs, colors } = self;
+        let Self { vertices, indices } = self;
+        let Vertices { positions, normals, uvs, colors } = &vertices;
         let count = positions.len();
         limits::check("vertices in a mesh", count as u64, limits::VERTICES)?;
-        check_attribute("positions", &positions, count, |position| position.is_finite())?;
-        check_attribute("normals", &normals, count, |normal| normal.is_finite())?;
-        check_attribute("uvs", &uvs, count, |uv| uv.is_finite())?;
-        check_attribute("colors", &colors, count, |c| c.to_array().iter().all(|c| c.is_finite()))?;
+        check_attribute("positions", positions, count, |position| position.is_finite())?;
+        check_attribute("normals", normals, count, |normal| normal.is_finite())?;
+        check_attribute("uvs", uvs, count, |uv| uv.is_finite())?;
+        check_attribute("colors", colors, count, |c| c.to_array().iter().all(|c| c.is_finite()))?;
         let triangles = match indices {
             Some(indices) => triangles("indices", &indices, count)?,
             None => triangles("positions", &Vec::from_iter(0..count as u32), count)?,
         };
-        let mut shape = Shape { positions, normals, uvs, colors, triangles, bounds: Aabb::EMPTY };
+        let meshlets = Meshlets::split(&vertices, &triangles);
+        let mut shape = Shape { vertices, triangles, bounds: Aabb::EMPTY, radius: 0.0, meshlets };
         shape.refit();
         Ok(Mesh(Arc::new(shape)))
     }

@@ -1,6 +1,7 @@
 //! Triangle meshes.
 
 mod builder;
+pub(crate) mod meshlets;
 mod shapes;
 
 use std::fmt;
@@ -10,6 +11,7 @@ use glam::{Vec2, Vec3};
 
 pub use builder::MeshBuilder;
 
+use self::meshlets::Meshlets;
 use crate::color::Color;
 use crate::geometry::Aabb;
 
@@ -28,16 +30,24 @@ use crate::geometry::Aabb;
 #[derive(Clone)]
 pub struct Mesh(Arc<Shape>);
 
-/// The data behind a [`Mesh`]. Every index is in range, every number is finite, and each attribute
-/// is empty or as long as `positions`.
-#[derive(Clone)]
-pub(crate) struct Shape {
+/// A mesh's attributes. Once it is built, each is empty or as long as `positions`.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Vertices {
     pub positions: Vec<Vec3>,
     pub normals: Vec<Vec3>,
     pub uvs: Vec<Vec2>,
     pub colors: Vec<Color>,
+}
+
+/// The data behind a [`Mesh`]. Every index is in range.
+#[derive(Clone)]
+pub(crate) struct Shape {
+    pub vertices: Vertices,
     pub triangles: Vec<[u32; 3]>,
     pub bounds: Aabb,
+    /// The greatest distance of a vertex from the origin.
+    pub radius: f32,
+    pub meshlets: Meshlets,
 }
 
 impl Mesh {
@@ -48,22 +58,22 @@ impl Mesh {
 
     /// Each vertex's position.
     pub fn positions(&self) -> &[Vec3] {
-        &self.0.positions
+        &self.0.vertices.positions
     }
 
     /// Each vertex's normal; empty for a mesh that is shaded flat.
     pub fn normals(&self) -> &[Vec3] {
-        &self.0.normals
+        &self.0.vertices.normals
     }
 
     /// Each vertex's place in the texture; may be empty.
     pub fn uvs(&self) -> &[Vec2] {
-        &self.0.uvs
+        &self.0.vertices.uvs
     }
 
     /// Each vertex's colour; may be empty.
     pub fn colors(&self) -> &[Color] {
-        &self.0.colors
+        &self.0.vertices.colors
     }
 
     /// The three vertex indices of each triangle.
@@ -76,6 +86,7 @@ impl Mesh {
         self.0.bounds
     }
 
+    #[inline]
     pub(crate) fn shape(&self) -> &Shape {
         &self.0
     }
@@ -90,7 +101,7 @@ impl Mesh {
     /// The first call on a shared mesh makes a private copy; later ones allocate nothing.
     pub(crate) fn deform(&mut self, pose: impl FnOnce(&mut [Vec3], &mut [Vec3])) {
         let shape = Arc::make_mut(&mut self.0);
-        pose(&mut shape.positions, &mut shape.normals);
+        pose(&mut shape.vertices.positions, &mut shape.vertices.normals);
         shape.refit();
     }
 }
@@ -98,10 +109,13 @@ impl Mesh {
 impl Shape {
     /// Derives again everything that depends on where the vertices are.
     fn refit(&mut self) {
-        self.bounds = match self.positions.is_empty() {
+        let positions = &self.vertices.positions;
+        self.bounds = match positions.is_empty() {
             true => Aabb::around([Vec3::ZERO]),
-            false => Aabb::around(self.positions.iter().copied()),
+            false => Aabb::around(positions.iter().copied()),
         };
+        self.radius = positions.iter().map(|at| at.length_squared()).fold(0.0, f32::max).sqrt();
+        self.meshlets.refit(&self.vertices, &self.triangles);
     }
 }
 

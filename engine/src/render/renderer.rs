@@ -1,13 +1,23 @@
 //! From a world to pixels.
 
+use std::mem::take;
 use std::time::Duration;
 
-use hecs::World;
+use glam::{Affine3, Mat3, Vec3};
+use hecs::{Archetype, ArchetypeColumn, World};
 
-use super::settings::{Counts, RenderSettings};
-use crate::scene::Environment;
+use super::lights::Lights;
+use super::settings::{Counts, RenderSettings, ViewMode};
+use crate::material::Material;
+use crate::mesh::Mesh;
+pub(crate) use crate::raster::Target;
+use crate::raster::{
+    Batch, Culling, Family, Haze, Instances, Lens, Outcome, Pipeline, Places, Scenery, Shot, Style,
+};
+use crate::recycle::recycle;
 use crate::scene::hierarchy::Hierarchy;
-use crate::workers::Workers;
+use crate::scene::{Environment, Eye, Parent, Tint, Transform};
+use crate::workers::{BATCH, Workers};
 
 /// Everything that a frame is drawn from.
 pub(crate) struct Subject<'a> {
@@ -15,16 +25,6 @@ pub(crate) struct Subject<'a> {
     pub hierarchy: &'a Hierarchy,
     pub environment: &'a Environment,
     pub settings: &'a RenderSettings,
-}
-
-/// Where a frame is drawn to. Its size has passed `Frame::check_size`.
-pub(crate) struct Target<'a> {
-    pub width: u32,
-    pub height: u32,
-    /// `0x00RRGGBB`, top row first. Every one is written.
-    pub pixels: &'a mut [u32],
-    /// If asked for, each pixel's view depth: infinity where nothing solid was drawn.
-    pub depths: Option<&'a mut [f32]>,
 }
 
 /// What drawing a frame found and cost.
@@ -37,14 +37,155 @@ pub(crate) struct Report {
 
 /// The render system, and the memory that it keeps between frames.
 #[derive(Default)]
-pub(crate) struct Renderer {}
+pub(crate) struct Renderer {
+    pipeline: Pipeline,
+    lights: Lights,
+    /// Where the camera stood when culling was frozen.
+    frozen: Option<Eye>,
+    columns: Vec<Columns<'static>>,
+    batches: Vec<Batch<'static>>,
+}
 
 impl Renderer {
-    pub fn draw(&mut self, subject: &Subject<'_>, target: Target<'_>, _: &Workers) -> Report {
-        target.pixels.fill(subject.environment.background.to_hex());
-        if let Some(depths) = target.depths {
-            depths.fill(f32::INFINITY);
+    pub fn draw(&mut self, subject: &Subject<'_>, target: Target<'_>, workers: &Workers) -> Report {
+        let mut columns = recycle(take(&mut self.columns));
+        columns.extend(subject.world.archetypes().filter_map(Columns::borrow));
+        let mut batches = recycle(take(&mut self.batches));
+        batches.extend(
+            columns.iter().flat_map(|columns| columns.batches(Places::Children(subject.hierarchy))),
+        );
+
+        let outcome = self.draw_instances(subject, Instances(&batches), target, workers);
+        let all: u64 = columns.iter().map(|columns| columns.ids.len() as u64).sum();
+        self.batches = recycle(batches);
+        self.columns = recycle(columns);
+
+        let Outcome { triangles, in_frustum, hidden, gather, visibility, shadows, shade } = outcome;
+        Report {
+            counts: Counts {
+                triangles,
+                drawn: in_frustum - hidden,
+                frustum_culled: all - in_frustum,
+                occlusion_culled: hidden,
+            },
+            stages: [
+                ("gather", gather),
+                ("visibility", visibility),
+                ("shadows", shadows),
+                ("shade", shade),
+            ],
         }
-        Report::default()
+    }
+
+    fn draw_instances(
+        &mut self,
+        subject: &Subject<'_>,
+        instances: Instances<'_>,
+        target: Target<'_>,
+        workers: &Workers,
+    ) -> Outcome {
+        let Subject { world, environment, settings, .. } = *subject;
+        let eye = Eye::find(world);
+        self.frozen = self.frozen.or(eye).filter(|_| settings.freeze_culling);
+        let Some(lens) = eye.and_then(|eye| lens_of(&eye, target.height)) else {
+            target.pixels.fill(environment.background.to_hex());
+            target.depths.unwrap_or_default().fill(f32::INFINITY);
+            return Outcome {
+                triangles: instances.0.iter().map(Batch::triangles).sum(),
+                ..Outcome::default()
+            };
+        };
+        self.lights.collect(subject);
+        let shot = Shot {
+            instances,
+            scenery: scenery(environment, settings.view, &self.lights),
+            lens,
+            culling_lens: self.frozen.and_then(|eye| lens_of(&eye, target.height)),
+            culling: Culling {
+                backface: settings.backface_culling,
+                frustum: settings.frustum_culling,
+                occlusion: settings.occlusion_culling,
+            },
+            multisampled: environment.samples > 1,
+        };
+        self.pipeline.draw(&shot, target, workers)
+    }
+}
+
+impl Family for Hierarchy {
+    fn place(&self, id: u32) -> &Affine3 {
+        self.child_with_id(id)
+    }
+}
+
+/// `None` for a camera that nothing can be seen through.
+fn lens_of(eye: &Eye, height: u32) -> Option<Lens> {
+    let lens = Lens {
+        rotation: Mat3::from_diagonal(Vec3::new(1.0, -1.0, 1.0)) * eye.pose.matrix3.inverse(),
+        position: eye.position(),
+        perspective: eye.camera.is_perspective(),
+        focal: eye.camera.zoom() * height as f32 / 2.0,
+        near: eye.camera.near,
+        far: eye.camera.far,
+    };
+    lens.is_sound().then_some(lens)
+}
+
+fn scenery<'a>(environment: &Environment, view: ViewMode, lights: &'a Lights) -> Scenery<'a> {
+    Scenery {
+        style: match view {
+            ViewMode::Shaded => Style::Shaded,
+            ViewMode::Wireframe => Style::Wireframe,
+            ViewMode::Depth => Style::Depth,
+        },
+        background: environment.background.to_hex(),
+        sky: environment
+            .sky
+            .map(|sky| [sky.zenith, sky.horizon, sky.ground].map(|color| color.to_vec3())),
+        ambient: environment.ambient.to_vec3(),
+        beams: &lights.beams,
+        lamps: &lights.lamps,
+        haze: environment.fog.map(|fog| Haze {
+            color: fog.color.to_vec3(),
+            start: fog.start,
+            end: fog.end,
+        }),
+    }
+}
+
+/// The components of the entities that hecs keeps together. The pipeline reads them where they lie.
+struct Columns<'w> {
+    ids: &'w [u32],
+    /// `None` for children, whose places the hierarchy has.
+    roots: Option<ArchetypeColumn<'w, Transform>>,
+    meshes: ArchetypeColumn<'w, Mesh>,
+    materials: Option<ArchetypeColumn<'w, Material>>,
+    tints: Option<ArchetypeColumn<'w, Tint>>,
+}
+
+impl<'w> Columns<'w> {
+    fn borrow(archetype: &'w Archetype) -> Option<Self> {
+        let (transforms, meshes) = (archetype.get::<&Transform>()?, archetype.get::<&Mesh>()?);
+        let roots = (!archetype.has::<Parent>()).then_some(transforms);
+        Some(Self {
+            ids: archetype.ids(),
+            roots,
+            meshes,
+            materials: archetype.get::<&Material>(),
+            tints: archetype.get::<&Tint>(),
+        })
+    }
+
+    fn batches<'a>(&'a self, children: Places<'a>) -> impl Iterator<Item = Batch<'a>> {
+        (0..self.ids.len()).step_by(BATCH).map(move |start| {
+            let rows = || start..self.ids.len().min(start + BATCH);
+            Batch {
+                ids: &self.ids[rows()],
+                places: self.roots.as_ref().map_or(children, |roots| Places::Roots(&roots[rows()])),
+                meshes: &self.meshes[rows()],
+                materials: self.materials.as_ref().map_or(&[], |materials| &materials[rows()]),
+                tints: self.tints.as_ref().map_or(&[], |tints| &tints[rows()]),
+            }
+        })
     }
 }

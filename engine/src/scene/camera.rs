@@ -4,7 +4,7 @@ use glam::{Affine3, Mat3, Mat4, Vec3};
 use hecs::{Entity, World};
 
 use super::hierarchy::world_transform;
-use super::transform::Transform;
+use crate::transform::Transform;
 
 /// Which way a camera looks. +X is to the right and +Y is up in both.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize, Ordering::Relaxed};
 use glam::Affine3;
 use hecs::{Entity, ViewBorrow, World};
 
-use super::transform::Transform;
+use crate::transform::Transform;
 use crate::workers::{BATCH, Workers};
 
 /// Makes an entity's [`Transform`] relative to another entity's.
@@ -97,6 +97,16 @@ impl Hierarchy {
         }
         if any_pending {
             (0..room).for_each(|slot| self.place_long_chain(slot, &links));
+        }
+    }
+
+    /// The world transform of the child that has this id now; not finite if it has no place.
+    #[inline]
+    pub fn child_with_id(&self, id: u32) -> &Affine3 {
+        let slot = self.slots.get(id as usize).map(|slot| slot.load(Relaxed) as usize);
+        match slot.and_then(|slot| self.children.get(slot)) {
+            Some((entity, Place::At(matrix))) if entity.id() == id => matrix,
+            _ => &Affine3::NAN,
         }
     }
 

@@ -4,10 +4,9 @@ pub(crate) mod animation;
 mod camera;
 mod environment;
 pub(crate) mod hierarchy;
-mod labels;
+mod name;
 mod light;
 pub(crate) mod spin;
-mod transform;
 pub(crate) mod viewport;
 
 pub use animation::*;
@@ -15,7 +14,9 @@ pub(crate) use camera::Eye;
 pub use camera::{Camera, Handedness, Projection};
 pub use environment::{Environment, Fog, Sky};
 pub use hierarchy::Parent;
-pub use labels::{Name, Tint};
+pub use name::Name;
 pub use light::{PointLight, Sun};
 pub use spin::Spin;
-pub use transform::Transform;
+
+pub use crate::color::Tint;
+pub use crate::transform::Transform;

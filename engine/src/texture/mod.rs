@@ -1,9 +1,12 @@
 //! Pictures to put on surfaces.
 
+pub(crate) mod mips;
+
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use self::mips::Mips;
 use crate::error::{Error, Result};
 use crate::limits;
 
@@ -40,7 +43,7 @@ pub enum Wrap {
 /// ```
 #[derive(Clone)]
 pub struct Texture {
-    mips: Arc<(u32, u32, Vec<u8>)>,
+    mips: Arc<Mips>,
     source: Option<Arc<Path>>,
 }
 
@@ -54,17 +57,17 @@ impl Texture {
                 "a {width}x{height} texture needs {needed} bytes, not {given}"
             )));
         }
-        Ok(Self { mips: Arc::new((width, height, rgba.to_vec())), source: None })
+        Ok(Self { mips: Arc::new(Mips::new(width, height, rgba.as_chunks().0)), source: None })
     }
 
     /// Texels across.
     pub fn width(&self) -> u32 {
-        self.mips.0
+        self.mips.levels[0].width
     }
 
     /// Texels down.
     pub fn height(&self) -> u32 {
-        self.mips.1
+        self.mips.levels[0].height
     }
 
     pub(crate) fn check_size(width: u32, height: u32) -> Result<()> {
@@ -76,7 +79,11 @@ impl Texture {
 
     /// The red, green, blue and alpha bytes of one texel, which must be inside the texture.
     pub(crate) fn texel(&self, x: u32, y: u32) -> [u8; 4] {
-        self.mips.2.as_chunks().0[(y * self.width() + x) as usize]
+        self.mips.texel(self.mips.levels[0], x, y)
+    }
+
+    pub(crate) fn mips(&self) -> &Mips {
+        &self.mips
     }
 
     /// The bytes that [`Texture::new`] was given.

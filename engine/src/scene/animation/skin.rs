@@ -83,11 +83,11 @@ impl Binding {
         mesh.deform(|positions, normals| {
             for (vertex, influences) in influences.enumerate() {
                 let matrix = blend(palette, influences);
-                let position = matrix.transform_point3(unposed.positions[vertex]);
+                let position = matrix.transform_point3(unposed.vertices.positions[vertex]);
                 // A mesh holds only finite numbers, whatever a game does to the bones.
                 positions[vertex] = if position.is_finite() { position } else { Vec3::ZERO };
                 if let Some((posed, &normal)) =
-                    normals.get_mut(vertex).zip(unposed.normals.get(vertex))
+                    normals.get_mut(vertex).zip(unposed.vertices.normals.get(vertex))
                 {
                     *posed = turn_normal(&matrix.matrix3, normal);
                 }

@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 #[derive(Clone, Copy, Debug)]
 pub struct SimdLevel {
     name: &'static str,
-    pub(crate) level: fearless_simd::Level,
+    level: fearless_simd::Level,
 }
 
 impl SimdLevel {
@@ -24,6 +24,44 @@ impl SimdLevel {
         }
         levels
     }
+
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    pub(crate) fn as_avx2(self) -> Option<fearless_simd::Avx2> {
+        self.level.as_avx2()
+    }
+}
+
+/// Runs `$kernel` with `$simd` bound to the token of a [`SimdLevel`].
+///
+/// The kernels are eight lanes wide, so levels between or above these two would add compile time
+/// and little speed.
+macro_rules! dispatch {
+    ($level:expr, $simd:ident => $kernel:expr) => {
+        match $level {
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            level if level.as_avx2().is_some() => {
+                let $simd = level.as_avx2().expect("the guard saw it");
+                $kernel
+            }
+            _ => {
+                let $simd = $crate::simd::baseline();
+                $kernel
+            }
+        }
+    };
+}
+pub(crate) use dispatch;
+
+/// The token of the instructions that every machine of this architecture has.
+pub(crate) fn baseline() -> impl fearless_simd::Simd {
+    let level = fearless_simd::Level::baseline();
+    #[cfg(target_arch = "x86_64")]
+    let token = level.as_sse2();
+    #[cfg(target_arch = "aarch64")]
+    let token = level.as_neon();
+    #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+    let token = Some(level).map(|_| fearless_simd::Fallback::new());
+    token.expect("the architecture includes its baseline")
 }
 
 impl Default for SimdLevel {

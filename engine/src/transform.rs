@@ -12,6 +12,7 @@ use glam::{Affine3, EulerRot, Mat3, Mat4, Quat, Vec3};
 /// assert!(eye.forward().abs_diff_eq(Vec3::X, 1e-6));
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
 pub struct Transform {
     /// Where the entity's origin is.
     pub position: Vec3,

@@ -1,0 +1,181 @@
+//! A mesh as the pipeline reads it: packs of eight triangles, in patches that are culled as one.
+
+use std::ops::Range;
+
+use glam::Vec3;
+
+use super::Vertices;
+use crate::color::Color;
+use crate::geometry::Aabb;
+use crate::simd::LANES;
+
+/// One vector for each lane, stored axis by axis.
+pub(crate) type Column<const AXES: usize = 3> = [[f32; LANES]; AXES];
+
+/// The corners of eight triangles. Repeating shared vertices costs memory, and saves the gathers
+/// that indices would need. A spare lane holds a triangle with no area.
+#[derive(Clone, Copy, Default)]
+#[repr(align(32))]
+pub(crate) struct Pack {
+    pub corners: [Column; 3],
+}
+
+/// Around each of eight meshlets, a box that holds its triangles and a cone that holds their normals.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct MeshletBounds {
+    pub center: Column,
+    pub half_size: Column,
+    pub cone_axis: Column,
+    /// The sine of the cone's half angle; over 1 if no cone holds the normals.
+    pub cone_sine: [f32; LANES],
+}
+
+/// The triangles of a mesh, sorted so that each run of a few packs, a meshlet, lies close together.
+#[derive(Clone)]
+pub(crate) struct Meshlets {
+    pub packs: Vec<Pack>,
+    /// For each pack, one normal a triangle; or none, if the mesh is smooth.
+    pub face_normals: Vec<Column>,
+    /// For each pack, the attributes of its corners; or none, if the mesh has no use for them.
+    pub normals: Vec<[Column; 3]>,
+    pub uvs: Vec<[Column<2>; 3]>,
+    pub colors: Vec<[Column<4>; 3]>,
+    /// For each lane of each pack, the triangle's index in the mesh.
+    pub sources: Vec<u32>,
+    pub bounds: Vec<MeshletBounds>,
+    pub count: usize,
+    packs_each: usize,
+}
+
+impl Meshlets {
+    /// Groups the triangles. [`Meshlets::refit`] then fills in where they are.
+    pub fn split(vertices: &Vertices, triangles: &[[u32; 3]]) -> Self {
+        // A coarse mesh curves quickly, so it needs smaller meshlets for their cones to be of use.
+        let packs_each = if triangles.len() < 8192 { 4 } else { 8 };
+        let center =
+            |corners: &[u32; 3]| corners.iter().map(|&at| vertices.positions[at as usize]).sum();
+        let mut order: Vec<(Vec3, u32)> = triangles.iter().map(center).zip(0..).collect();
+        bisect(&mut order, packs_each * LANES);
+
+        let sources = Vec::from_iter(order.iter().map(|&(_, source)| source));
+        let count = triangles.len().div_ceil(packs_each * LANES);
+        Self {
+            packs: Vec::new(),
+            face_normals: Vec::new(),
+            normals: Vec::new(),
+            uvs: spread(&sources, triangles, &vertices.uvs, |uv| uv.to_array()).collect(),
+            colors: spread(&sources, triangles, &vertices.colors, Color::to_array).collect(),
+            sources,
+            bounds: vec![MeshletBounds::default(); count.div_ceil(LANES)],
+            count,
+            packs_each,
+        }
+    }
+
+    /// The packs of one meshlet.
+    #[inline]
+    pub fn packs_of(&self, meshlet: usize) -> Range<usize> {
+        meshlet * self.packs_each..self.packs.len().min((meshlet + 1) * self.packs_each)
+    }
+
+    /// Copies the positions and the normals into the packs, and fits the bounds to them.
+    pub fn refit(
+        &mut self,
+        Vertices { positions, normals, .. }: &Vertices,
+        triangles: &[[u32; 3]],
+    ) {
+        self.packs.clear();
+        self.packs.extend(
+            spread(&self.sources, triangles, positions, |at| at.to_array())
+                .map(|corners| Pack { corners }),
+        );
+
+        self.face_normals.clear();
+        self.normals.clear();
+        let given = spread(&self.sources, triangles, normals, |normal| normal.to_array());
+        let is_flat = |&[a, b, c]: &[u32; 3]| {
+            [b, c].map(|at| normals[at as usize]) == [normals[a as usize]; 2]
+        };
+        if normals.is_empty() {
+            self.face_normals.extend(self.packs.iter().map(Pack::face_normals));
+        } else if triangles.iter().all(is_flat) {
+            self.face_normals.extend(given.map(|[first, ..]| first));
+        } else {
+            self.normals.extend(given);
+        }
+
+        let corners = |&source: &u32| triangles[source as usize].map(|at| positions[at as usize]);
+        for (meshlet, sources) in self.sources.chunks(self.packs_each * LANES).enumerate() {
+            let (bounds, lane) = (&mut self.bounds[meshlet / LANES], meshlet % LANES);
+            let around = Aabb::around(sources.iter().flat_map(corners));
+            put(&mut bounds.center, lane, around.center());
+            put(&mut bounds.half_size, lane, around.size() * 0.5);
+            let (axis, sine) = normal_cone(sources.iter().map(corners));
+            put(&mut bounds.cone_axis, lane, axis);
+            bounds.cone_sine[lane] = sine;
+        }
+    }
+}
+
+impl Pack {
+    fn face_normals(&self) -> Column {
+        let mut normals = Column::default();
+        for lane in 0..LANES {
+            let [a, b, c] =
+                self.corners.map(|corner| Vec3::from(corner.map(|axis| axis[lane])).as_dvec3());
+            put(&mut normals, lane, (b - a).cross(c - a).normalize_or_zero().as_vec3());
+        }
+        normals
+    }
+}
+
+/// For each pack, an attribute of its corners. Nothing, if the mesh lacks the attribute.
+fn spread<T: Copy, const AXES: usize>(
+    sources: &[u32],
+    triangles: &[[u32; 3]],
+    values: &[T],
+    axes: impl Fn(T) -> [f32; AXES],
+) -> impl Iterator<Item = [Column<AXES>; 3]> {
+    sources[..if values.is_empty() { 0 } else { sources.len() }].chunks(LANES).map(move |sources| {
+        let point = [triangles[sources[0] as usize][0]; 3];
+        let mut columns = [[[0.0; LANES]; AXES]; 3];
+        for lane in 0..LANES {
+            let triangle = sources.get(lane).map_or(point, |&source| triangles[source as usize]);
+            for (column, vertex) in columns.iter_mut().zip(triangle) {
+                column
+                    .iter_mut()
+                    .zip(axes(values[vertex as usize]))
+                    .for_each(|(axis, value)| axis[lane] = value);
+            }
+        }
+        columns
+    })
+}
+
+fn put(column: &mut Column, lane: usize, vector: Vec3) {
+    (0..3).for_each(|axis| column[axis][lane] = vector[axis]);
+}
+
+/// Halves the triangles across their longest extent until each part is one meshlet of `size`.
+fn bisect(triangles: &mut [(Vec3, u32)], size: usize) {
+    if triangles.len() <= size {
+        return triangles.sort_unstable_by_key(|&(_, source)| source);
+    }
+    let axis = Aabb::around(triangles.iter().map(|&(center, _)| center)).size().max_position();
+    let middle = (triangles.len() / 2).next_multiple_of(size);
+    triangles
+        .select_nth_unstable_by(middle, |a, b| a.0[axis].total_cmp(&b.0[axis]).then(a.1.cmp(&b.1)));
+    let (first, second) = triangles.split_at_mut(middle);
+    bisect(first, size);
+    bisect(second, size);
+}
+
+/// The axis of a cone around the triangles' normals, and the sine of its half angle.
+fn normal_cone(triangles: impl Iterator<Item = [Vec3; 3]> + Clone) -> (Vec3, f32) {
+    /// Widens the cone past any rounding.
+    const SLACK: f32 = 0.01;
+    let normals = triangles.filter_map(|[a, b, c]| (b - a).cross(c - a).try_normalize());
+    let axis = normals.clone().sum::<Vec3>().normalize_or_zero();
+    let cosine = normals.map(|normal| normal.dot(axis)).fold(1.0, f32::min);
+    (axis, if cosine > 0.0 { (1.0 - cosine * cosine).sqrt() + SLACK } else { 2.0 })
+}

@@ -1,0 +1,170 @@
+//! The queue of fragments, column by column. What a fragment becomes never depends on its
+//! neighbours in the queue, so neither culling nor threads can change a colour.
+
+use std::iter::StepBy;
+use std::ops::Range;
+
+use super::Look;
+use super::canvas::NOWHERE;
+use super::lighting::Lighting;
+use super::sampler;
+use crate::raster::shadow::Shadows;
+use crate::raster::visibility::assemble::Window;
+use crate::raster::visibility::samples::Spots;
+use crate::simd::*;
+
+/// Enough to keep each step in a tight loop, and few enough to stay in the nearest cache.
+pub(super) const ROOM: usize = 256;
+
+/// One number for each fragment.
+#[derive(Clone, Copy)]
+#[repr(align(32))]
+pub(super) struct Column<T>([T; ROOM + LANES]);
+
+impl<T: Copy + Default> Default for Column<T> {
+    fn default() -> Self {
+        Self([T::default(); ROOM + LANES])
+    }
+}
+
+macro_rules! column_of {
+    ($($number:ty => $vector:ident),*) => {$(
+        impl Column<$number> {
+            #[inline(always)]
+            pub fn get<S: Simd>(&self, simd: S, at: usize) -> $vector<S> {
+                $vector::from_slice(simd, &self.0[at % ROOM..][..LANES])
+            }
+
+            #[inline(always)]
+            pub fn set<S: Simd>(&mut self, at: usize, values: $vector<S>) {
+                values.store_slice(&mut self.0[at % ROOM..][..LANES]);
+            }
+        }
+    )*};
+}
+column_of!(f32 => F32s, i32 => I32s);
+
+/// Only the columns that the fragments' look needs are filled in.
+#[derive(Default)]
+pub(super) struct Fragments {
+    count: usize,
+    pub spots: Column<i32>,
+    /// Where on the canvas each goes.
+    pub places: Column<i32>,
+    pub color: [Column<f32>; 4],
+    pub uv: [Column<f32>; 2],
+    /// The square of the texels that the pixel spans.
+    pub footprint: Column<f32>,
+    normal: [Column<f32>; 3],
+    pub depth: Column<f32>,
+    /// 0 in shadow, and 1 out of it.
+    pub sunlight: Column<f32>,
+}
+
+impl Fragments {
+    #[inline(always)]
+    pub fn is_full(&self) -> bool {
+        self.count > ROOM - LANES
+    }
+
+    /// Makes room for up to eight more, and returns where they start.
+    #[inline(always)]
+    pub fn grow(&mut self, by: usize) -> usize {
+        self.count += by;
+        self.count - by
+    }
+
+    /// Where each eight start.
+    #[inline(always)]
+    pub fn eights(&self) -> StepBy<Range<usize>> {
+        (0..self.count).step_by(LANES)
+    }
+
+    /// Which of the eight from `at` are fragments.
+    #[inline(always)]
+    pub fn present<S: Simd>(&self, simd: S, at: usize) -> Mask<S> {
+        lane_numbers(simd).simd_lt((self.count - at) as i32)
+    }
+
+    /// Empties the queue, and returns where each eight of what it held start.
+    #[inline(always)]
+    pub fn take(&mut self) -> StepBy<Range<usize>> {
+        self.places.0[self.count..][..LANES].fill(NOWHERE);
+        (0..std::mem::take(&mut self.count)).step_by(LANES)
+    }
+
+    /// Queues one fragment for each of the `chosen` triangles.
+    #[inline(always)]
+    pub fn push_faces<S: Simd>(&mut self, chosen: Mask<S>, places: I32s<S>, color: Vec3s<S>) {
+        let (at, lanes) =
+            (self.grow(count_true(chosen)), lane_numbers(places.simd).compress(chosen));
+        self.places.set(at, lanes + places[0]);
+        self.set_rgb(at, color.permute(lanes));
+    }
+
+    #[inline(always)]
+    pub fn rgb<S: Simd>(&self, simd: S, at: usize) -> Vec3s<S> {
+        Vec3s::new(each!(k in 3 => self.color[k].get(simd, at)))
+    }
+
+    #[inline(always)]
+    pub fn set_rgb<S: Simd>(&mut self, at: usize, color: Vec3s<S>) {
+        each!(k in 3 => self.color[k].set(at, color.axis(k)));
+    }
+
+    #[inline(always)]
+    pub fn normal<S: Simd>(&self, simd: S, at: usize) -> Vec3s<S> {
+        Vec3s::new(each!(k in 3 => self.normal[k].get(simd, at)))
+    }
+
+    #[inline(always)]
+    pub fn set_normal<S: Simd>(&mut self, at: usize, normal: Vec3s<S>) {
+        each!(k in 3 => self.normal[k].set(at, normal.axis(k)));
+    }
+
+    /// Looks the fragments up in the shadow map. `closeness` has each one's at its `index`.
+    #[inline(always)]
+    pub fn find_sunlight<S: Simd>(
+        &mut self,
+        simd: S,
+        shadows: &Shadows,
+        window: &Window<'_>,
+        closeness: &[f32],
+        index: impl Fn(&Self, usize) -> I32s<S>,
+    ) {
+        for at in self.eights() {
+            let index = self.present(simd, at).select(index(self, at), ints(simd, 0));
+            let closeness = look_up(bytemuck::cast_slice(closeness), index).bitcast();
+            let sunlight = shadows.sunlight(
+                window,
+                Spots(self.spots.get(simd, at)),
+                closeness,
+                self.normal(simd, at),
+            );
+            self.sunlight.set(at, sunlight);
+        }
+    }
+
+    /// Takes the colours from albedo to the light that reaches the eye.
+    #[inline(always)]
+    pub fn shade<S: Simd>(&mut self, simd: S, lighting: &Lighting<'_>, look: &Look<'_>) {
+        sampler::apply(simd, self, look.surface);
+        if look.lit_by_pixel {
+            lighting.apply(simd, self, look);
+        }
+        let glow = look.surface.emissive.to_vec3();
+        if glow != glam::Vec3::ZERO {
+            for at in self.eights() {
+                self.set_rgb(at, self.rgb(simd, at) + Vec3s::splat(simd, glow));
+            }
+        }
+        if let Some(haze) = lighting.scenery.haze.filter(|_| look.placed) {
+            for at in self.eights() {
+                let share = ((self.depth.get(simd, at) - haze.start)
+                    * (1.0 / (haze.end - haze.start)))
+                    .saturate();
+                self.set_rgb(at, self.rgb(simd, at).lerp(Vec3s::splat(simd, haze.color), share));
+            }
+        }
+    }
+}

@@ -1,0 +1,196 @@
+//! Lambert light, and the Blinn-Phong highlight. Places are counted from the eye, along the
+//! world's axes.
+
+use glam::{Vec2, Vec3};
+
+use super::fragments::{Fragments, ROOM};
+use super::{Look, Shading};
+use crate::raster::scenery::{Lamp, Scenery};
+use crate::raster::shadow::Shadows;
+use crate::raster::visibility::TileJob;
+use crate::raster::visibility::assemble::Window;
+use crate::raster::visibility::samples::Spots;
+use crate::simd::*;
+
+/// The lights of one tile.
+pub(super) struct Lighting<'a> {
+    pub job: &'a TileJob<'a>,
+    pub scenery: &'a Scenery<'a>,
+    pub shadows: Option<&'a Shadows>,
+    lamps: &'a [Lamp],
+}
+
+/// Eight fragments, and the light that they have received so far.
+#[derive(Clone, Copy)]
+struct Receivers<S: Simd> {
+    place: Vec3s<S>,
+    normal: Vec3s<S>,
+    to_eye: Vec3s<S>,
+    diffuse: Vec3s<S>,
+    highlight: Vec3s<S>,
+}
+
+impl<'a> Lighting<'a> {
+    /// Keeps in `lamps` those that may reach the tile.
+    pub fn new(&Shading { job, scenery, shadows }: &Shading<'a>, lamps: &'a mut Vec<Lamp>) -> Self {
+        let eye = job.window.view.lens.position;
+        let from_eye =
+            scenery.lamps.iter().map(|lamp| Lamp { position: lamp.position - eye, ..*lamp });
+        lamps.clear();
+        lamps.reserve(scenery.lamps.len());
+        lamps.extend(from_eye.filter(reaches(&job.window)));
+        Self { job, scenery, shadows, lamps }
+    }
+
+    #[inline(always)]
+    pub fn changes_with_place(&self) -> bool {
+        self.shadows.is_some() || !self.lamps.is_empty()
+    }
+
+    /// The light on surfaces with these normals, where it does not change with place.
+    #[inline(always)]
+    pub fn even<S: Simd>(&self, normal: Vec3s<S>) -> Vec3s<S> {
+        let mut light = Vec3s::splat(normal.x.simd, self.scenery.ambient);
+        for beam in self.scenery.beams {
+            light = light
+                + Vec3s::splat(normal.x.simd, beam.color) * normal.along(beam.toward).at_least(0.0);
+        }
+        light
+    }
+
+    /// Lights each fragment.
+    #[inline(never)]
+    #[simd]
+    pub fn apply<S: Simd>(&self, simd: S, fragments: &mut Fragments, look: &Look<'_>) {
+        if self.changes_with_place() || look.surface.specular > 0.0 {
+            return self.apply_by_place(simd, fragments, look);
+        }
+        for at in fragments.eights() {
+            fragments.set_rgb(at, fragments.rgb(simd, at) * self.even(fragments.normal(simd, at)));
+        }
+    }
+
+    #[inline(never)]
+    #[simd]
+    fn apply_by_place<S: Simd>(&self, simd: S, fragments: &mut Fragments, look: &Look<'_>) {
+        let (Window { view, tile, .. }, zero) = (self.job.window, Vec3s::splat(simd, Vec3::ZERO));
+        let shininess = (look.surface.specular > 0.0).then_some(look.surface.shininess);
+        let blank =
+            Receivers { place: zero, normal: zero, to_eye: zero, diffuse: zero, highlight: zero };
+        let (mut all, count) = ([blank; ROOM / LANES], fragments.eights().len());
+        let (mut low, mut high) =
+            (Vec3s::splat(simd, Vec3::INFINITY), Vec3s::splat(simd, Vec3::NEG_INFINITY));
+
+        for (eight, at) in all.iter_mut().zip(fragments.eights()) {
+            (eight.normal, eight.diffuse) =
+                (fragments.normal(simd, at), Vec3s::splat(simd, self.scenery.ambient));
+            if shininess.is_some() || !self.lamps.is_empty() {
+                let ([x, y], origin) =
+                    (Spots(fragments.spots.get(simd, at)).pixels(), view.offset_of(tile.origin));
+                eight.place = view
+                    .unproject([x + origin.x, y + origin.y], fragments.depth.get(simd, at))
+                    .turned(&view.to_world);
+                let place = Vec3s::select(
+                    fragments.present(simd, at),
+                    eight.place,
+                    Vec3s::splat(simd, eight.place.lane(0)),
+                );
+                (low, high) = (place.at_most(low), place.at_least(high));
+            }
+            if shininess.is_some() {
+                let sight = if view.lens.perspective {
+                    eight.place
+                } else {
+                    Vec3s::splat(simd, view.to_world.z_axis)
+                };
+                eight.to_eye = zero - sight.normalize();
+            }
+            for beam in self.scenery.beams {
+                let strength = if beam.casts_shadows {
+                    fragments.sunlight.get(simd, at)
+                } else {
+                    floats(simd, 1.0)
+                };
+                eight.receive(Vec3s::splat(simd, beam.toward), beam.color, strength, shininess);
+            }
+        }
+
+        // A lamp that misses the box around the fragments would add exactly nothing.
+        let low = Vec3::from_array(each!(k in 3 => low.axis(k).reduce_min()));
+        let high = Vec3::from_array(each!(k in 3 => high.axis(k).reduce_max()));
+        for lamp in self.lamps {
+            let gap = (low - lamp.position).max(lamp.position - high).max(Vec3::ZERO);
+            if gap.length_squared() <= lamp.range * lamp.range * 1.001 {
+                all[..count].iter_mut().for_each(
+                    #[inline(always)]
+                    |eight| eight.receive_lamp(lamp, shininess),
+                );
+            }
+        }
+
+        for (eight, at) in all.iter().zip(fragments.eights()) {
+            let highlight = eight.highlight * floats(simd, look.surface.specular.max(0.0));
+            fragments.set_rgb(at, fragments.rgb(simd, at) * eight.diffuse + highlight);
+        }
+    }
+}
+
+/// Whether a lamp's sphere, placed from the eye, is inside the four planes around a tile.
+fn reaches(&Window { view, tile, .. }: &Window<'_>) -> impl Fn(&Lamp) -> bool {
+    let [low, high] = [tile.origin, tile.origin + tile.size]
+        .map(|pixel| (view.offset_of(pixel) - 0.5) / view.lens.focal);
+    let slope = if view.lens.perspective { low.abs().max(high.abs()) } else { Vec2::ZERO };
+    let widening = (slope * slope + 1.0).map(f32::sqrt) * view.stretch;
+    move |lamp| {
+        let (center, reach) = (view.lens.rotation * lamp.position, widening * lamp.range);
+        let spread = if view.lens.perspective { center.z } else { 1.0 };
+        let sideways = (center.truncate() + reach).cmpge(low * spread)
+            & (center.truncate() - reach).cmple(high * spread);
+        sideways.all() && center.z + lamp.range * view.stretch >= view.lens.near
+    }
+}
+
+impl<S: Simd> Receivers<S> {
+    #[inline(always)]
+    fn receive_lamp(&mut self, lamp: &Lamp, shininess: Option<f32>) {
+        let offset = Vec3s::splat(self.place.x.simd, lamp.position) - self.place;
+        let square = offset.dot(offset).at_least(1e-12);
+        let reach = square * (1.0 / (lamp.range * lamp.range));
+        if reach.simd_lt(1.0).any_true() {
+            let per_distance = 1.0 / square.sqrt();
+            let falloff = (1.0 - reach * reach).at_least(0.0) * (per_distance * per_distance);
+            self.receive(offset * per_distance, lamp.color, falloff, shininess);
+        }
+    }
+
+    #[inline(always)]
+    fn receive(
+        &mut self,
+        toward: Vec3s<S>,
+        color: Vec3,
+        strength: F32s<S>,
+        shininess: Option<f32>,
+    ) {
+        let light =
+            Vec3s::splat(strength.simd, color) * (self.normal.dot(toward) * strength).at_least(0.0);
+        self.diffuse = self.diffuse + light;
+        if let Some(shininess) = shininess {
+            self.highlight = self.highlight
+                + light * power(self.normal.dot((toward + self.to_eye).normalize()), shininess);
+        }
+    }
+}
+
+/// `base` to the `exponent`, for a base from 0 to 1, to within about 0.01 where it is over a half.
+#[inline(always)]
+fn power<S: Simd>(base: F32s<S>, exponent: f32) -> F32s<S> {
+    let base = base.saturate();
+    let ratio = (1.0 - base) / (1.0 + base);
+    let minus_log = ratio * (ratio * ratio * (2.0 / 3.0) + 2.0);
+    // exp(-x) is nearly (1 - x / 64)^64. The floor keeps it clear of denormals, which are slow.
+    let mut result = (1.0 - minus_log * (exponent / 64.0)).at_least(0.75).at_most(1.0);
+    for _ in 0..6 {
+        result = result * result;
+    }
+    result
+}

@@ -1,0 +1,76 @@
+//! Sorting a tile's samples by the pack that won them.
+
+use std::ops::Range;
+
+use crate::raster::grid::{FOUR_SAMPLES, TILE};
+use crate::raster::visibility::samples::{BACKGROUND, Samples};
+use crate::simd::*;
+
+pub(super) struct Order {
+    /// The spots that need a fragment, pack after pack.
+    pub spots: Vec<i32>,
+    /// Where each pack's spots end.
+    pub ends: Vec<u32>,
+}
+
+impl Default for Order {
+    fn default() -> Self {
+        Self {
+            spots: vec![0; (TILE * TILE) as usize * FOUR_SAMPLES.len() + LANES],
+            ends: Vec::new(),
+        }
+    }
+}
+
+impl Order {
+    /// A counting sort, which moves eight at once where they belong to one pack.
+    #[inline(never)]
+    #[simd]
+    pub fn sort<S: Simd>(&mut self, simd: S, samples: &Samples, packs: usize) {
+        self.ends.clear();
+        self.ends.resize(packs, 0);
+        let (ends, spots) = (&mut self.ends[..], &mut self.spots[..]);
+        samples.for_each_distinct(
+            simd,
+            #[inline(always)]
+            |_, ids| {
+                let packs = ids >> LANES.ilog2();
+                if is_uniform(packs) {
+                    ends[packs[0] as usize] += LANES as u32;
+                } else {
+                    true_lanes(ids.simd_gt(BACKGROUND))
+                        .for_each(|lane| ends[packs[lane] as usize] += 1);
+                }
+            },
+        );
+        let mut start = 0;
+        ends[0] = 0;
+        for end in ends.iter_mut() {
+            start += std::mem::replace(end, start);
+        }
+        samples.for_each_distinct(
+            simd,
+            #[inline(always)]
+            |first, ids| {
+                let (packs, run) = (ids >> LANES.ilog2(), first.run(ids).0);
+                if !is_uniform(packs) {
+                    for lane in true_lanes(ids.simd_gt(BACKGROUND)) {
+                        let end = &mut ends[packs[lane] as usize];
+                        spots[*end as usize] = run[lane];
+                        *end += 1;
+                    }
+                } else if packs[0] != 0 {
+                    let end = &mut ends[packs[0] as usize];
+                    run.store_slice(&mut spots[*end as usize..][..LANES]);
+                    *end += LANES as u32;
+                }
+            },
+        );
+    }
+
+    /// Where a pack's spots are. The first pack, the background's, has none.
+    #[inline(always)]
+    pub fn spots_of(&self, pack: usize) -> Range<usize> {
+        self.ends[pack - 1] as usize..self.ends[pack] as usize
+    }
+}

@@ -1,0 +1,164 @@
+//! Where a point that the camera sees lies in the shadow map.
+//!
+//! The map is a stack of *levels* around the camera, each with texels twice as large as the last. A
+//! point uses the level whose texels are about a pixel wide at its depth. A level's texels are fixed
+//! in the world, so shadows do not shimmer when the camera moves.
+
+use glam::{IVec2, Mat3, Vec2, Vec3};
+
+use crate::raster::grid::{FOUR_SAMPLES, Grid, SUBPIXELS, TILE, TILE_BITS};
+use crate::raster::view::{Lens, View};
+use crate::raster::visibility::assemble::Window;
+use crate::raster::visibility::samples::Spots;
+use crate::simd::*;
+
+/// From the nearest texel size to the furthest, more than f32 depths can tell apart.
+const MOST_LEVELS: i32 = 32;
+/// No point is more than this many texels from the camera, which keeps a level within the guard band.
+const REACH: f32 = 4096.0;
+/// A texel is from this many pixels wide to twice as many.
+const SHARPNESS: f32 = 0.85;
+
+#[derive(Clone, Copy, Default)]
+pub(in crate::raster) struct Cascade {
+    /// From the world's axes to the sun's eye space.
+    pub rotation: Mat3,
+    from_eye: Mat3,
+    eye: Vec3,
+    /// A texel is at least `depth * per_depth` and `least` wide, before rounding up.
+    per_depth: f32,
+    least: f32,
+    /// The power of two of the first level's texels.
+    first_power: i32,
+    pub levels: usize,
+    /// Pages along a level's side.
+    pub side: i32,
+    /// For each level, the texel that the camera is in, and the texels in a world unit.
+    frames: [Row; MOST_LEVELS as usize],
+}
+
+/// Eight points in the map.
+pub(super) struct Located<S: Simd> {
+    /// Numbered through all levels.
+    pub page: I32s<S>,
+    /// Texels from the page's corner.
+    pub within: [F32s<S>; 2],
+    pub closeness: F32s<S>,
+    pub texels_a_unit: F32s<S>,
+}
+
+impl Cascade {
+    pub fn new(view: &View, toward_sun: Vec3) -> Self {
+        let (across, down) = (-toward_sun).any_orthonormal_pair();
+        let rotation = Mat3::from_cols(across, down, -toward_sun).transpose();
+        let (lens, corner) = (view.lens, view.corners[1].length());
+        let stretch =
+            Affines::splat(baseline(), &glam::Affine3::from_mat3(view.to_world)).stretch()[0];
+        let pixel = SHARPNESS / lens.focal;
+        let (per_depth, least, radius) = if lens.perspective {
+            let distance = Vec2::new(1.0, corner).length() * stretch;
+            let per_depth = pixel.max(distance / REACH);
+            (per_depth, per_depth * lens.near, distance / per_depth)
+        } else {
+            (2.0 * stretch / REACH, pixel.max(2.0 * corner * stretch / REACH), REACH)
+        };
+        let least = least.clamp(1e-15, 1e15);
+        let first_power = power_above(least.to_bits() as i32);
+        let most = (lens.far.abs().max(lens.near.abs()) * per_depth).max(least).min(1e18);
+        let levels =
+            (power_above(most.to_bits() as i32) - first_power + 1).min(MOST_LEVELS) as usize;
+        let side = 2 * (radius.min(REACH) as i32 / TILE + 2);
+
+        let mut this = Self {
+            rotation,
+            from_eye: rotation * view.to_world,
+            eye: lens.position,
+            per_depth,
+            least,
+            first_power,
+            levels,
+            side,
+            ..Self::default()
+        };
+        for level in 0..levels {
+            let texel = this.texel(level);
+            let camera = this.past_page_corner(level) / texel + (side / 2 * TILE) as f32;
+            this.frames[level] = [camera.x, camera.y, 1.0 / texel, 0.0];
+        }
+        this
+    }
+
+    pub fn pages_a_level(&self) -> usize {
+        (self.side * self.side) as usize
+    }
+
+    /// The sun's view of some pages of a level, from `first` to `last`.
+    pub fn view(&self, level: usize, first: IVec2, last: IVec2, first_tile: usize) -> View {
+        let (texel, subpixels) = (self.texel(level), SUBPIXELS as f32);
+        let lens = Lens {
+            rotation: self.rotation,
+            position: self.eye,
+            perspective: false,
+            focal: 1.0 / texel,
+            near: f32::MIN,
+            far: 1e30,
+        };
+        let grid = Grid { size: (last - first + 1) * TILE, multisampled: false, first_tile };
+        let axis = (self.past_page_corner(level) / texel * subpixels).as_ivec2()
+            + (self.side / 2 - first) * TILE * SUBPIXELS;
+        View::new(lens, grid, axis)
+    }
+
+    /// Finds the points of surfaces that a tile's samples see.
+    #[inline(always)]
+    pub(super) fn locate<S: Simd>(
+        &self,
+        window: &Window<'_>,
+        spots: Spots<S>,
+        closeness: F32s<S>,
+    ) -> Located<S> {
+        let (simd, view) = (closeness.simd, window.view);
+        let (origin, pixels) = (view.offset_of(window.tile.origin), spots.pixels());
+        let mut offset = each!(axis in 2 => pixels[axis] + origin[axis]);
+        if view.grid.multisampled {
+            offset = each!(axis in 2 => {
+                let shifts = each!(lane in LANES => FOUR_SAMPLES[lane % 4][axis] as f32 / SUBPIXELS as f32);
+                offset[axis] + permute(F32s::load_array(simd, shifts), spots.planes())
+            });
+        }
+        let depth = view.closenesses(closeness);
+        let point = view.unproject(offset, depth).turned(&self.from_eye);
+
+        let size: I32s<S> = (depth.abs() * self.per_depth).at_least(self.least).bitcast();
+        let level =
+            ((size + MANTISSA >> 23) - (127 + self.first_power)).min(self.levels as i32 - 1).max(0);
+        let frame = look_up_rows(&self.frames, level);
+        let at = each!(axis in 2 => (point.axis(axis) * frame[2] + frame[axis]).at_least(0.0).at_most((self.side * TILE - 1) as f32));
+        let page: [I32s<S>; 2] = each!(axis in 2 => at[axis].to_int::<I32s<S>>() >> TILE_BITS);
+        Located {
+            page: (level * self.side + page[1]) * self.side + page[0],
+            within: each!(axis in 2 => at[axis] - (page[axis] << TILE_BITS).to_float::<F32s<S>>()),
+            closeness: -point.z,
+            texels_a_unit: frame[2],
+        }
+    }
+
+    fn texel(&self, level: usize) -> f32 {
+        libm::ldexpf(1.0, self.first_power + level as i32)
+    }
+
+    /// How far the camera is from the corner of the page that it is in, to a whole subpixel.
+    fn past_page_corner(&self, level: usize) -> Vec2 {
+        let texel = f64::from(self.texel(level));
+        let eye = (self.rotation.as_dmat3() * self.eye.as_dvec3()).truncate() / texel;
+        let past = eye - (eye / f64::from(TILE)).floor() * f64::from(TILE);
+        ((past * f64::from(SUBPIXELS)).floor() / f64::from(SUBPIXELS) * texel).as_vec2()
+    }
+}
+
+const MANTISSA: i32 = (1 << 23) - 1;
+
+/// The least power of two that is no less than the positive float with these bits.
+fn power_above(bits: i32) -> i32 {
+    ((bits + MANTISSA) >> 23) - 127
+}

@@ -1,0 +1,143 @@
+//! From the world to the screen.
+//!
+//! *Eye space* has +X to the right, +Y down and view depth along +Z. The depth buffer holds
+//! *closeness*, which grows towards the eye and is linear on the screen: `1 / depth` under
+//! perspective and `-depth` without. Floats are densest near zero, which is where `1 / depth` needs
+//! them.
+
+use glam::{Affine3, IVec2, Mat3, Vec2, Vec3};
+
+use super::grid::{Grid, SUBPIXEL_BITS, SUBPIXELS};
+use crate::simd::*;
+
+/// Triangles are clipped this many pixels from the view's axis, far outside any frame. Within it,
+/// edge functions fit 32 bits across a tile.
+pub(super) const GUARD_BAND: f32 = 12_288.0;
+
+/// Adding this leaves a float with exactly [`SUBPIXEL_BITS`] bits after the point, so the addition
+/// itself snaps to the nearest subpixel, and the float's bits count subpixels.
+const SNAP: f32 = (3 << (22 - SUBPIXEL_BITS)) as f32;
+
+/// A point of view, in the pipeline's terms.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Lens {
+    /// Turns the world's axes into eye space.
+    pub rotation: Mat3,
+    pub position: Vec3,
+    pub perspective: bool,
+    /// Pixels that one world unit covers, at view depth 1.
+    pub focal: f32,
+    pub near: f32,
+    pub far: f32,
+}
+
+impl Lens {
+    /// Whether anything can be seen through it.
+    pub fn is_sound(&self) -> bool {
+        let nearest = if self.perspective { 1e-18 } else { f32::MIN };
+        let placed = self.rotation.is_finite() && self.position.is_finite();
+        placed && (1e-18..1e18).contains(&self.focal) && (nearest..self.far).contains(&self.near)
+    }
+}
+
+/// A lens, and the grid of pixels behind it.
+#[derive(Clone, Copy)]
+pub(super) struct View {
+    pub lens: Lens,
+    pub grid: Grid,
+    /// Where the view's axis meets the grid, in subpixels from its top left corner.
+    pub axis: IVec2,
+    /// The most that [`Lens::rotation`] lengthens a vector: 1, unless the camera is sheared.
+    pub stretch: f32,
+    /// Whether [`Lens::rotation`] turns right hands into left hands.
+    pub mirrors: bool,
+    /// The grid's top left and bottom right corners, in eye space at depth 1.
+    pub corners: [Vec2; 2],
+    /// The inverse of [`Lens::rotation`].
+    pub to_world: Mat3,
+}
+
+/// Eight points on the screen.
+#[derive(Clone, Copy)]
+pub(super) struct Snapped<S: Simd> {
+    /// Subpixels from the view's axis, plus [`View::SNAP_ZERO`].
+    pub x: I32s<S>,
+    pub y: I32s<S>,
+    pub closeness: F32s<S>,
+}
+
+impl View {
+    /// What [`View::snap`] gives for a point on the view's axis.
+    pub const SNAP_ZERO: i32 = SNAP.to_bits() as i32;
+
+    pub fn new(lens: Lens, grid: Grid, axis: IVec2) -> Self {
+        let stretch = Affines::splat(baseline(), &Affine3::from_mat3(lens.rotation)).stretch()[0];
+        let corner =
+            |at: IVec2| (at * SUBPIXELS - axis).as_vec2() / (SUBPIXELS as f32 * lens.focal);
+        let corners = [IVec2::ZERO, grid.size].map(corner);
+        let (mirrors, to_world) = (lens.rotation.determinant() < 0.0, lens.rotation.inverse());
+        Self { lens, grid, axis, stretch, mirrors, corners, to_world }
+    }
+
+    /// From a mesh's own space to eye space. The eye is subtracted first, which keeps what is near it
+    /// precise in a large world.
+    #[inline(always)]
+    pub fn eye_matrix(&self, world: &Affine3) -> Affine3 {
+        let Lens { rotation, position, .. } = self.lens;
+        Affine3 {
+            matrix3: rotation * world.matrix3,
+            translation: rotation * (world.translation - position),
+        }
+    }
+
+    /// Projects points of eye space, and snaps them to subpixels. Each vertex goes through this same
+    /// arithmetic in every triangle and tile, which is what makes meshes watertight.
+    #[inline(always)]
+    pub fn snap<S: Simd>(&self, eye: Vec3s<S>) -> Snapped<S> {
+        let closeness = self.closenesses(eye.z);
+        let scale = self.shrink(closeness) * self.lens.focal;
+        Snapped {
+            x: (eye.x * scale + SNAP).bitcast(),
+            y: (eye.y * scale + SNAP).bitcast(),
+            closeness,
+        }
+    }
+
+    /// What [`View::snap`] gives for the centre of this pixel.
+    #[inline(always)]
+    pub fn snapped_center(&self, pixel: IVec2) -> IVec2 {
+        pixel * SUBPIXELS + SUBPIXELS / 2 - self.axis + Self::SNAP_ZERO
+    }
+
+    /// Pixels from the view's axis to the centre of this pixel.
+    #[inline(always)]
+    pub fn offset_of(&self, pixel: IVec2) -> Vec2 {
+        (self.snapped_center(pixel) - Self::SNAP_ZERO).as_vec2() / SUBPIXELS as f32
+    }
+
+    /// The closeness of a depth. It is its own inverse, so it also gives the depth of a closeness.
+    #[inline(always)]
+    pub fn closeness(&self, depth: f32) -> f32 {
+        if self.lens.perspective { 1.0 / depth } else { -depth }
+    }
+
+    /// [`View::closeness`], for eight.
+    #[inline(always)]
+    pub fn closenesses<S: Simd>(&self, depth: F32s<S>) -> F32s<S> {
+        if self.lens.perspective { 1.0 / depth } else { -depth }
+    }
+
+    /// The argument under perspective, and 1 without: given a closeness, how much smaller things
+    /// look than at depth 1, and given a depth, how much wider the view is.
+    #[inline(always)]
+    pub fn shrink<S: Simd>(&self, by: F32s<S>) -> F32s<S> {
+        if self.lens.perspective { by } else { floats(by.simd, 1.0) }
+    }
+
+    /// The points of eye space that are this many pixels from the view's axis, at these depths.
+    #[inline(always)]
+    pub fn unproject<S: Simd>(&self, offset: [F32s<S>; 2], depth: F32s<S>) -> Vec3s<S> {
+        let spread = self.shrink(depth) * (1.0 / self.lens.focal);
+        Vec3s::new([offset[0] * spread, offset[1] * spread, depth])
+    }
+}

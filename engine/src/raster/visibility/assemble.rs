@@ -1,0 +1,115 @@
+//! From a pack of a mesh to triangles on the screen, less those that cannot show.
+
+use glam::IVec2;
+
+use crate::mesh::meshlets::Pack;
+use crate::raster::grid::{SUBPIXEL_BITS, SUBPIXELS, Tile};
+use crate::raster::pass::Pose;
+use crate::raster::view::{GUARD_BAND, Snapped, View};
+use crate::simd::*;
+
+/// A triangle whose sides span fewer subpixels than this has edge functions that fit 32 bits.
+const SMALL: i32 = 127 * SUBPIXELS;
+
+/// A tile, as its view's snapped coordinates see it.
+#[derive(Clone, Copy)]
+pub(in crate::raster) struct Window<'a> {
+    pub view: &'a View,
+    pub tile: Tile,
+    /// The centre of the tile's first pixel.
+    pub origin: IVec2,
+}
+
+/// Eight triangles, sorted by what must happen to them next.
+pub(super) struct Assembled<S: Simd> {
+    pub corners: [Snapped<S>; 3],
+    /// Those that are small, face the right way and have a sample of the tile in their box.
+    pub small: Mask<S>,
+    /// Those that need clipping or wide arithmetic before one can tell.
+    pub large: Mask<S>,
+    /// The small ones that are seen from behind.
+    pub back: Mask<S>,
+}
+
+/// The box around eight triangles.
+pub(super) struct Boxes<S: Simd> {
+    pub low: [I32s<S>; 2],
+    pub high: [I32s<S>; 2],
+}
+
+impl<S: Simd> Boxes<S> {
+    #[inline(always)]
+    pub fn around([a, b, c]: &[Snapped<S>; 3]) -> Self {
+        Self {
+            low: [a.x.min(b.x).min(c.x), a.y.min(b.y).min(c.y)],
+            high: [a.x.max(b.x).max(c.x), a.y.max(b.y).max(c.y)],
+        }
+    }
+
+    /// Along one axis, the first and last pixel of the tile that has a sample inside.
+    #[inline(always)]
+    pub fn pixels(&self, window: &Window<'_>, axis: usize) -> (I32s<S>, I32s<S>) {
+        let (origin, reach) = (window.origin[axis], window.view.grid.sample_reach());
+        let first = (self.low[axis] - (origin + reach - (SUBPIXELS - 1))) >> SUBPIXEL_BITS;
+        let last = (self.high[axis] - (origin - reach)) >> SUBPIXEL_BITS;
+        (first.max(0), last.min(window.tile.size[axis] - 1))
+    }
+
+    /// Whether the boxes are within the guard band. Outside it, snapped coordinates mean nothing.
+    #[inline(always)]
+    pub fn are_guarded(&self) -> Mask<S> {
+        let guard = GUARD_BAND as i32 * SUBPIXELS;
+        self.low[0].min(self.low[1]).simd_gt(View::SNAP_ZERO - guard)
+            & self.high[0].max(self.high[1]).simd_lt(View::SNAP_ZERO + guard)
+    }
+}
+
+/// Twice the area of each triangle; positive if it goes clockwise on the screen.
+#[inline(always)]
+pub(super) fn double_area<S: Simd>([a, b, c]: &[Snapped<S>; 3]) -> I32s<S> {
+    (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x)
+}
+
+/// The corners of a pack in eye space.
+#[inline(always)]
+pub(in crate::raster) fn eye_corners<S: Simd>(simd: S, pose: &Pose, pack: &Pack) -> [Vec3s<S>; 3] {
+    let matrix = Affines::splat(simd, &pose.matrix);
+    each!(corner in 3 => matrix.point(Vec3s::load(simd, &pack.corners[corner])))
+}
+
+/// Whether triangles can be snapped as they are, with no clipping.
+#[inline(always)]
+pub(in crate::raster) fn need_no_clipping<S: Simd>(
+    view: &View,
+    eye: &[Vec3s<S>; 3],
+    corners: &[Snapped<S>; 3],
+) -> Mask<S> {
+    eye[0].z.min(eye[1].z).min(eye[2].z).simd_ge(view.lens.near)
+        & Boxes::around(corners).are_guarded()
+}
+
+impl<'a> Window<'a> {
+    pub fn new(view: &'a View, tile: Tile) -> Self {
+        Self { view, tile, origin: view.snapped_center(tile.origin) }
+    }
+
+    #[inline(always)]
+    pub(super) fn assemble<S: Simd>(&self, simd: S, pose: &Pose, pack: &Pack) -> Assembled<S> {
+        let eye = eye_corners(simd, pose, pack);
+        let corners = each!(corner in 3 => self.view.snap(eye[corner]));
+        let boxes = Boxes::around(&corners);
+        let ((left, right), (top, bottom)) = (boxes.pixels(self, 0), boxes.pixels(self, 1));
+        let touching = !(left.simd_gt(right) | top.simd_gt(bottom));
+        let snapped = need_no_clipping(self.view, &eye, &corners);
+        let fits = (boxes.high[0] - boxes.low[0]).max(boxes.high[1] - boxes.low[1]).simd_lt(SMALL);
+
+        // Facing is the sign of the area on the screen. A fixed view direction would be wrong under
+        // perspective, and the unsnapped area could disagree with the edge functions.
+        let area = double_area(&corners);
+        let (clockwise, counter) = (area.simd_gt(0), area.simd_lt(0));
+        let (front, back) = if pose.mirrored { (clockwise, counter) } else { (counter, clockwise) };
+        let drawn = if pose.double_sided { front | back } else { front };
+        let small = snapped & touching & fits & drawn;
+        Assembled { corners, small, large: !snapped | (touching & !fits), back: small & back }
+    }
+}

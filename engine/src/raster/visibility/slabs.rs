@@ -1,0 +1,67 @@
+//! Putting a tile's records in order from near to far.
+
+use crate::raster::gather::Gather;
+use crate::raster::gather::bins::Record;
+use crate::raster::view::View;
+
+const MOST_SLABS: usize = 1024;
+
+/// A tile's records, sorted into slabs of depth. Which slab a record is in does not depend on which
+/// worker gathered it, so neither does anything that is decided slab by slab.
+#[derive(Default)]
+pub(super) struct Slabs {
+    pub records: Vec<Record>,
+    /// Where each slab ends in `records`.
+    pub ends: Vec<u32>,
+}
+
+impl Slabs {
+    /// A counting sort, over the range of depths that this tile has.
+    pub fn sort(&mut self, gather: &Gather, tile: usize, view: &View) {
+        let count = gather.count(tile);
+        // A positive float's bits grow with its logarithm, which spaces slabs as perspective does.
+        let perspective = view.lens.perspective;
+        let key = |record: &Record| {
+            if perspective { record.nearest.to_bits() as i32 as f32 } else { record.nearest }
+        };
+        let (mut least, mut most) = (f32::MAX, f32::MIN);
+        gather.for_each_record(tile, |record| {
+            let key = key(record);
+            (least, most) =
+                (if key < least { key } else { least }, if key > most { key } else { most });
+        });
+
+        let slabs = (count / 16).clamp(32, MOST_SLABS);
+        let scale = slabs as f32 / (most - least);
+        let slab =
+            |record: &Record| (((most - key(record)) * scale) as u32 as usize).min(slabs - 1);
+        self.ends.clear();
+        self.ends.reserve(MOST_SLABS);
+        self.ends.resize(slabs, 0);
+        let ends = &mut self.ends[..];
+        gather.for_each_record(tile, |record| ends[slab(record)] += 1);
+        let mut start = 0;
+        for end in ends.iter_mut() {
+            start += std::mem::replace(end, start);
+        }
+
+        if self.records.len() < count {
+            self.records.resize(count, Record::default());
+        }
+        let records = &mut self.records[..];
+        gather.for_each_record(tile, |record| {
+            let end = &mut ends[slab(record)];
+            records[*end as usize] = *record;
+            *end += 1;
+        });
+    }
+
+    /// The slabs, nearest first.
+    #[inline(always)]
+    pub fn iter(&self) -> impl Iterator<Item = &[Record]> {
+        let mut start = 0;
+        self.ends.iter().map(move |&end| {
+            &self.records[std::mem::replace(&mut start, end as usize)..end as usize]
+        })
+    }
+}

@@ -1,0 +1,237 @@
+//! Setting up and drawing small triangles, eight at a time.
+//!
+//! Culling leaves few triangles in a pack, so the survivors of many packs queue up to fill the lanes.
+
+use glam::IVec2;
+
+use super::assemble::{Assembled, Boxes, Window, double_area};
+use super::samples::{PLANE, STRIDE, Samples};
+use super::triangle::{Edge, Triangle};
+use crate::raster::grid::{FOUR_SAMPLES, SUBPIXEL_BITS, SUBPIXELS};
+use crate::raster::view::Snapped;
+use crate::simd::*;
+
+const QUEUE: usize = 128;
+/// A triangle whose box is at most this many pixels a side is drawn within its own lane.
+const TINY: i32 = 4;
+/// Room for the samples of the tiny triangles in a full queue.
+const HITS: usize = (QUEUE + LANES) * (TINY * TINY) as usize * FOUR_SAMPLES.len();
+
+/// Small triangles that wait to be drawn.
+pub(super) struct Queue {
+    x: [[i32; QUEUE + LANES]; 3],
+    y: [[i32; QUEUE + LANES]; 3],
+    closeness: [[f32; QUEUE + LANES]; 3],
+    ids: [i32; QUEUE + LANES],
+    count: usize,
+    hits: Hits,
+}
+
+/// Samples that tiny triangles cover, on their way to the depth test.
+struct Hits {
+    places: Vec<i32>,
+    closeness: Vec<f32>,
+    ids: Vec<i32>,
+    count: usize,
+}
+
+impl Default for Queue {
+    fn default() -> Self {
+        let hits = Hits {
+            places: vec![0; HITS],
+            closeness: vec![0.0; HITS],
+            ids: vec![0; HITS],
+            count: 0,
+        };
+        let zeros = [0; QUEUE + LANES];
+        Self {
+            x: [zeros; 3],
+            y: [zeros; 3],
+            closeness: [[0.0; QUEUE + LANES]; 3],
+            ids: zeros,
+            count: 0,
+            hits,
+        }
+    }
+}
+
+impl Queue {
+    /// Adds the small triangles of a pack, with IDs from `first_id`.
+    #[inline(always)]
+    pub fn push<S: Simd>(&mut self, simd: S, pack: &Assembled<S>, first_id: i32) {
+        let (end, small) = (self.count.min(QUEUE), pack.small);
+        for (corner, snapped) in pack.corners.iter().enumerate() {
+            snapped.x.compress(small).store_slice(&mut self.x[corner][end..end + LANES]);
+            snapped.y.compress(small).store_slice(&mut self.y[corner][end..end + LANES]);
+            snapped
+                .closeness
+                .compress(small)
+                .store_slice(&mut self.closeness[corner][end..end + LANES]);
+        }
+        (lane_numbers(simd) + first_id)
+            .compress(small)
+            .store_slice(&mut self.ids[end..end + LANES]);
+        self.count = end + count_true(small);
+    }
+
+    #[inline(always)]
+    pub fn is_full(&self) -> bool {
+        self.count > QUEUE - LANES
+    }
+
+    /// Draws and forgets everything in the queue. Pixels have `N` samples.
+    #[inline(never)]
+    #[simd]
+    pub fn draw<S: Simd, const N: usize>(
+        &mut self,
+        simd: S,
+        window: &Window<'_>,
+        samples: &mut Samples,
+        wins_tie: &impl Fn(i32, i32) -> bool,
+    ) {
+        let count = std::mem::take(&mut self.count).min(QUEUE);
+        for start in (0..count).step_by(LANES) {
+            let lanes = start..start + LANES;
+            let corners = each!(corner in 3 => Snapped {
+                x: I32s::from_slice(simd, &self.x[corner][lanes.clone()]),
+                y: I32s::from_slice(simd, &self.y[corner][lanes.clone()]),
+                closeness: F32s::from_slice(simd, &self.closeness[corner][lanes.clone()]),
+            });
+            let (triangles, ids) =
+                (Triangles::new(window, &corners), I32s::from_slice(simd, &self.ids[lanes]));
+            let present = lane_numbers(simd).simd_lt((count - start) as i32);
+            let tiny = present & triangles.size[0].max(triangles.size[1]).simd_lt(TINY + 1);
+            // Both ways give the same bits. Lanes pay only when enough of them are busy.
+            let mut walked = present;
+            if count_true(tiny) > 2 {
+                triangles.find_hits::<N>(tiny, ids, &mut self.hits);
+                walked &= !tiny;
+            }
+            for lane in true_lanes(walked) {
+                triangles.lane(lane).walk::<S, N>(
+                    simd,
+                    #[inline(always)]
+                    |at, covered| samples.draw_pixels(at, covered, ids[lane], wins_tie),
+                );
+            }
+        }
+        let Hits { places, closeness, ids, count } = &mut self.hits;
+        samples.draw_each(&places[..std::mem::take(count)], closeness, ids, wins_tie);
+    }
+}
+
+/// Eight of [`Triangle`].
+struct Triangles<S: Simd> {
+    first: [I32s<S>; 2],
+    size: [I32s<S>; 2],
+    /// The edge functions, not yet divided.
+    values: [I32s<S>; 3],
+    steps: [[I32s<S>; 2]; 3],
+    plane: [F32s<S>; 3],
+    nearest: F32s<S>,
+}
+
+impl<S: Simd> Triangles<S> {
+    /// [`Triangle::new`], for triangles small enough for 32 bits, whichever way round they go.
+    #[inline(always)]
+    fn new(window: &Window<'_>, corners: &[Snapped<S>; 3]) -> Self {
+        let boxes = Boxes::around(corners);
+        let ((left, right), (top, bottom)) = (boxes.pixels(window, 0), boxes.pixels(window, 1));
+        let x = each!(k in 3 => corners[k].x - ((left << SUBPIXEL_BITS) + window.origin.x));
+        let y = each!(k in 3 => corners[k].y - ((top << SUBPIXEL_BITS) + window.origin.y));
+
+        let area = double_area(corners);
+        let flip = area >> 31;
+        let steps = each!(k in 3 => [((y[k] - y[(k + 1) % 3]) ^ flip) - flip, ((x[(k + 1) % 3] - x[k]) ^ flip) - flip]);
+        let values = each!(k in 3 => {
+            let [across, down] = steps[k];
+            // The top-left rule: -1 unless the step is positive across, or zero across and positive down.
+            let bias = (across - down.simd_gt(0).to_vector() - 1) >> 31;
+            bias - across * x[k] - down * y[k]
+        });
+
+        let [a, b, c] = each!(k in 3 => corners[k].closeness);
+        let per_area = 1.0 / area.abs().to_float::<F32s<S>>();
+        let (to_b, to_c) = ((b - a) * per_area, (c - a) * per_area);
+        // A corner's weight is the edge function opposite it, over the area.
+        let across =
+            steps[2][0].to_float::<F32s<S>>() * to_b + steps[0][0].to_float::<F32s<S>>() * to_c;
+        let down =
+            steps[2][1].to_float::<F32s<S>>() * to_b + steps[0][1].to_float::<F32s<S>>() * to_c;
+        let at_first =
+            a - (across * x[0].to_float::<F32s<S>>() + down * y[0].to_float::<F32s<S>>());
+        Self {
+            first: [left, top],
+            size: [right - left + 1, bottom - top + 1],
+            values,
+            steps,
+            plane: [at_first, across * SUBPIXELS as f32, down * SUBPIXELS as f32],
+            nearest: a.max(b).max(c),
+        }
+    }
+
+    #[inline(always)]
+    fn lane(&self, lane: usize) -> Triangle {
+        Triangle {
+            first: IVec2::new(self.first[0][lane], self.first[1][lane]),
+            size: IVec2::new(self.size[0][lane], self.size[1][lane]),
+            edges: each!(k in 3 => Edge {
+                value: self.values[k][lane] >> SUBPIXEL_BITS,
+                remainder: self.values[k][lane] & (SUBPIXELS - 1),
+                step: IVec2::new(self.steps[k][0][lane], self.steps[k][1][lane]),
+            }),
+            plane: each!(k in 3 => self.plane[k][lane]),
+            nearest: self.nearest[lane],
+        }
+    }
+
+    /// Lists the samples that the `tiny` triangles cover.
+    #[inline(always)]
+    fn find_hits<const N: usize>(&self, tiny: Mask<S>, ids: I32s<S>, hits: &mut Hits) {
+        let corner = self.first[1] * STRIDE as i32 + self.first[0];
+        for (sample, offset) in FOUR_SAMPLES.into_iter().enumerate().take(N) {
+            let offset = if N > 1 { offset } else { IVec2::ZERO };
+            let shift = offset.as_vec2() / SUBPIXELS as f32;
+            let shift = self.plane[1] * shift.x + self.plane[2] * shift.y;
+            let mut left = self.coverage(offset) & tiny.to_vector();
+            // Each round takes one sample from every lane that has any left.
+            loop {
+                let busy = left.simd_gt(0);
+                if !busy.any_true() {
+                    break;
+                }
+                let lowest = left & -left;
+                left ^= lowest;
+                let bit = (lowest.to_float::<F32s<S>>().bitcast::<I32s<S>>() >> 23) - 127;
+                let (x, y) = (bit & 3, bit >> 2);
+                let center = (x.to_float::<F32s<S>>() * self.plane[1] + self.plane[0])
+                    + y.to_float::<F32s<S>>() * self.plane[2];
+                let closeness = if N > 1 { center + shift } else { center }.at_most(self.nearest);
+                let place = corner + y * STRIDE as i32 + x + (sample * PLANE) as i32;
+
+                let lanes = hits.count..hits.count + LANES;
+                place.compress(busy).store_slice(&mut hits.places[lanes.clone()]);
+                closeness.compress(busy).store_slice(&mut hits.closeness[lanes.clone()]);
+                ids.compress(busy).store_slice(&mut hits.ids[lanes]);
+                hits.count += count_true(busy);
+            }
+        }
+    }
+
+    /// A bit for each of 4x4 pixels from the first, row by row, whose sample at `offset` is covered.
+    #[inline(always)]
+    fn coverage(&self, offset: IVec2) -> I32s<S> {
+        let mut row = each!(k in 3 => (self.values[k] + self.steps[k][0] * offset.x + self.steps[k][1] * offset.y) >> SUBPIXEL_BITS);
+        let mut outside = row[0] & 0;
+        for _ in 0..TINY {
+            let mut values = row;
+            for _ in 0..TINY {
+                let sign = (values[0] | values[1] | values[2]) & i32::MIN;
+                outside = (outside.cast_unsigned() >> 1).cast_signed() | sign;
+                values = each!(k in 3 => values[k] + self.steps[k][0]);
+            }
+            row = each!(k in 3 => row[k] + self.steps[k][1]);
+        }
+        ((!outside).cast_unsigned() >> 16).cast_signed()
+    }
+}

@@ -1,0 +1,22 @@
+//! Keeping memory between frames, so that a steady frame allocates nothing.
+
+/// Empties `list` and gives its memory to a list of the same items with another lifetime.
+///
+/// The standard library collects in place when the layouts match.
+pub(crate) fn recycle<T, U>(mut list: Vec<T>) -> Vec<U> {
+    const { assert!(size_of::<T>() == size_of::<U>() && align_of::<T>() == align_of::<U>()) };
+    list.clear();
+    list.into_iter().map(|_| unreachable!("the list is empty")).collect()
+}
+
+/// Gives each owner's list as much room as the roomiest has.
+///
+/// Which worker gets which job changes from frame to frame, so each must be ready for the largest.
+/// Room that is never written takes no memory from the system.
+pub(crate) fn level<O, T>(owners: &mut [O], list: impl Fn(&mut O) -> &mut Vec<T>) {
+    let room = owners.iter_mut().map(|owner| list(owner).capacity()).max().unwrap_or(0);
+    for owner in owners {
+        let list = list(owner);
+        list.reserve_exact(room - list.len());
+    }
+}

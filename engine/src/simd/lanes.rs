@@ -1,0 +1,154 @@
+//! Vectors of eight numbers, and moving data in and out of them.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x4, f32x8, i32x8, mask32x8, u16x16};
+
+use super::shuffles::transpose_halves;
+
+pub(crate) const LANES: usize = 8;
+
+pub(crate) type F32s<S> = f32x8<S>;
+pub(crate) type I32s<S> = i32x8<S>;
+/// Two 16-bit numbers in each lane.
+pub(crate) type U16Pairs<S> = u16x16<S>;
+pub(crate) type Mask<S> = mask32x8<S>;
+
+/// Four numbers that belong to one lane. Tables hold rows, and kernels want columns.
+pub(crate) type Row = [f32; 4];
+
+/// An array of 2, 3, 4 or 8 values, written out so that no closure can fail to be inlined.
+macro_rules! each {
+    ($i:ident in 2 => $value:expr) => { each!(@ $i, $value, 0 1) };
+    ($i:ident in 3 => $value:expr) => { each!(@ $i, $value, 0 1 2) };
+    ($i:ident in 4 => $value:expr) => { each!(@ $i, $value, 0 1 2 3) };
+    ($i:ident in LANES => $value:expr) => { each!(@ $i, $value, 0 1 2 3 4 5 6 7) };
+    (@ $i:ident, $value:expr, $($index:literal)*) => {
+        [$({ let $i = std::convert::identity::<usize>($index); $value }),*]
+    };
+}
+pub(crate) use each;
+
+/// `value` in every lane.
+#[inline(always)]
+pub(crate) fn floats<S: Simd>(simd: S, value: f32) -> F32s<S> {
+    F32s::splat(simd, value)
+}
+
+/// `value` in every lane.
+#[inline(always)]
+pub(crate) fn ints<S: Simd>(simd: S, value: i32) -> I32s<S> {
+    I32s::splat(simd, value)
+}
+
+/// 0, 1, 2 and so on.
+#[inline(always)]
+pub(crate) fn lane_numbers<S: Simd>(simd: S) -> I32s<S> {
+    I32s::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7])
+}
+
+/// Whether all lanes are equal.
+#[inline(always)]
+pub(crate) fn is_uniform<S: Simd>(values: I32s<S>) -> bool {
+    values.simd_eq(values[0]).all_true()
+}
+
+/// The positions of the set bits, lowest first.
+#[inline(always)]
+pub(crate) fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lane = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        lane
+    })
+}
+
+/// The lanes of `mask` that are true, lowest first.
+#[inline(always)]
+pub(crate) fn true_lanes<S: Simd>(mask: Mask<S>) -> impl Iterator<Item = usize> {
+    set_bits(mask.to_bitmask()).map(|lane| lane % LANES)
+}
+
+#[inline(always)]
+pub(crate) fn count_true<S: Simd>(mask: Mask<S>) -> usize {
+    mask.to_bitmask().count_ones() as usize
+}
+
+/// Limits that send NaN to the limit on every machine, which `min` and `max` do not promise.
+pub(crate) trait Limit<S: Simd>: Sized {
+    fn at_least(self, low: impl SimdInto<F32s<S>, S>) -> Self;
+    fn at_most(self, high: impl SimdInto<F32s<S>, S>) -> Self;
+
+    /// Within 0 to 1; NaN is 0.
+    #[inline(always)]
+    fn saturate(self) -> Self {
+        self.at_least(0.0).at_most(1.0)
+    }
+}
+
+impl<S: Simd> Limit<S> for F32s<S> {
+    #[inline(always)]
+    fn at_least(self, low: impl SimdInto<Self, S>) -> Self {
+        let low = low.simd_into(self.simd);
+        self.simd_gt(low).select(self, low)
+    }
+
+    #[inline(always)]
+    fn at_most(self, high: impl SimdInto<Self, S>) -> Self {
+        let high = high.simd_into(self.simd);
+        self.simd_lt(high).select(self, high)
+    }
+}
+
+/// `terms[0] + terms[1] x + terms[2] x² + terms[3] x³ + terms[4] x⁴`.
+#[inline(always)]
+pub(crate) fn quartic<S: Simd>(x: F32s<S>, terms: [f32; 5]) -> F32s<S> {
+    let square = x * x;
+    (x * terms[1] + terms[0]) + square * ((x * terms[3] + terms[2]) + square * terms[4])
+}
+
+/// Turns a row for each lane into four vectors.
+#[inline(always)]
+pub(crate) fn columns<S: Simd>(simd: S, rows: [Row; LANES]) -> [F32s<S>; 4] {
+    transpose_halves(each!(k in 4 => {
+        f32x4::load_array(simd, rows[k]).combine(f32x4::load_array(simd, rows[k + 4]))
+    }))
+}
+
+/// Turns four vectors into a row for each lane.
+#[inline(always)]
+pub(crate) fn rows<S: Simd>(columns: [F32s<S>; 4]) -> [Row; LANES] {
+    let pairs = transpose_halves(columns);
+    each!(lane in LANES => {
+        let (low, high) = pairs[lane % 4].split();
+        if lane < 4 { low.to_array() } else { high.to_array() }
+    })
+}
+
+/// The entry of `table` that each lane names.
+#[inline(always)]
+pub(crate) fn look_up<S: Simd>(table: &[i32], indices: I32s<S>) -> I32s<S> {
+    I32s::load_array(indices.simd, each!(lane in LANES => table[indices[lane] as u32 as usize]))
+}
+
+/// The row of `table` that each lane names, as columns.
+#[inline(always)]
+pub(crate) fn look_up_rows<S: Simd>(table: &[Row], indices: I32s<S>) -> [F32s<S>; 4] {
+    let simd = indices.simd;
+    if is_uniform(indices) {
+        let row = &table[indices[0] as usize];
+        return each!(k in 4 => floats(simd, row[k]));
+    }
+    columns(simd, each!(lane in LANES => table[indices[lane] as u32 as usize]))
+}
+
+/// The eight numbers from `at`.
+#[inline(always)]
+pub(crate) fn load_ints<S: Simd>(simd: S, list: &[i32], at: usize) -> I32s<S> {
+    I32s::from_slice(simd, &list[at..at + LANES])
+}
+
+/// The eight numbers from `at`.
+#[inline(always)]
+pub(crate) fn load_floats<S: Simd>(simd: S, list: &[f32], at: usize) -> F32s<S> {
+    F32s::from_slice(simd, &list[at..at + LANES])
+}

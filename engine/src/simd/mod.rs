@@ -1,0 +1,19 @@
+//! Eight lanes at a time, with the same bits on every machine.
+//!
+//! Kernels are generic over a [`Simd`] token. A large one is marked `#[simd]`, which compiles it with
+//! the token's instructions; a small one is `#[inline(always)]`, because a helper that is not
+//! inlined loses them. None fuses a multiply with an add or approximates a reciprocal, since
+//! machines round those differently.
+
+mod lanes;
+mod level;
+mod shuffles;
+mod vec3s;
+
+pub(crate) use fearless_simd::prelude::*;
+pub(crate) use fearless_simd_macros::simd;
+pub(crate) use lanes::*;
+pub use level::SimdLevel;
+pub(crate) use level::{baseline, dispatch};
+pub(crate) use shuffles::{high_product, permute};
+pub(crate) use vec3s::{Affines, Vec3s};
