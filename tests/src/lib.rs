@@ -3,10 +3,12 @@
 mod dice;
 mod game;
 mod process;
+mod studio;
 
 pub use dice::{Dice, seeds};
 pub use game::{game, game_binary, read_json, root, stderr, succeed};
 pub use process::{Running, Xvfb, wait_for};
+pub use studio::Studio;
 
 /// How many rounds a property test runs: `usual`, times `CUBELET_ROUNDS` if that is set.
 pub fn rounds(usual: usize) -> usize {

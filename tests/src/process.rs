@@ -32,9 +32,14 @@ impl Running {
         Self(command.spawn().unwrap_or_else(|cause| panic!("{command:?}: {cause}")))
     }
 
+    /// Its process id.
+    pub fn id(&self) -> u32 {
+        self.0.id()
+    }
+
     /// Sends it a signal, such as `"INT"` for Ctrl-C.
     pub fn signal(&self, name: &str) {
-        succeed(Command::new("sh").arg("-c").arg(format!("kill -{name} {}", self.0.id())));
+        succeed(Command::new("sh").arg("-c").arg(format!("kill -{name} {}", self.id())));
     }
 
     /// Waits for its end.

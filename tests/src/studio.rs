@@ -1,0 +1,78 @@
+//! A folder to run the game in.
+
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
+
+use image::RgbImage;
+use serde_json::Value;
+use tempfile::TempDir;
+
+use crate::game::{game, read_json};
+use crate::process::wait_for;
+
+/// A temporary folder that holds `scene.json`: three lit cubes before a camera at (0, 0, 6).
+pub struct Studio(TempDir);
+
+impl Default for Studio {
+    fn default() -> Self {
+        let studio = Self(TempDir::new().expect("there is a folder for temporary files"));
+        studio.write("scene.json", Self::SCENE);
+        studio
+    }
+}
+
+impl Studio {
+    /// What `scene.json` starts as.
+    pub const SCENE: &str = r##"{"version": 1, "background": "#204060", "entities": [
+        {"position": [0, 0, 6], "camera": {}},
+        {"sun": {"direction": [-1, -2, -3]}},
+        {"mesh": "cube", "rotation": [30, 20, 0], "tint": "#ff8040"},
+        {"mesh": "cube", "position": [2, 1, -1], "tint": "#40ff80"},
+        {"mesh": "cube", "position": [0, 0, 90]}
+    ]}"##;
+
+    /// The game, run in this folder with flags that are separated by spaces.
+    pub fn game(&self, flags: &str) -> Command {
+        let mut game = game();
+        game.current_dir(self.0.path()).args(flags.split_whitespace());
+        game
+    }
+
+    /// The path of a file in the folder.
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    /// Writes a file, and returns its path.
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> PathBuf {
+        fs::write(self.path(name), contents).expect("the folder is writable");
+        self.path(name)
+    }
+
+    /// A file's text; empty while it does not exist.
+    pub fn text(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap_or_default()
+    }
+
+    /// Reads a JSON file.
+    #[track_caller]
+    pub fn json(&self, name: &str) -> Value {
+        read_json(self.path(name))
+    }
+
+    /// Reads a PNG file.
+    #[track_caller]
+    pub fn picture(&self, name: &str) -> RgbImage {
+        image::open(self.path(name)).expect("it is a picture").into_rgb8()
+    }
+
+    /// Waits until a running game has added `more` frames to a recording, and returns how many it
+    /// holds then.
+    #[track_caller]
+    pub fn wait_for_frames(&self, recording: &str, more: usize) -> usize {
+        let frames = || self.text(recording).matches('\n').count().saturating_sub(1);
+        let goal = frames() + more;
+        wait_for("recorded frames", || Some(frames()).filter(|&now| now >= goal))
+    }
+}

@@ -1,0 +1,91 @@
+use cubelet::prelude::*;
+use cubelet_tests::{Studio, stderr, succeed};
+use image::RgbImage;
+
+use crate::{FRAME, position};
+
+/// The least and the greatest corner of what differs from the top left pixel.
+fn extent(picture: &RgbImage) -> ((u32, u32), (u32, u32)) {
+    let shown = picture.enumerate_pixels().filter(|(_, _, pixel)| **pixel != picture[(0, 0)]);
+    let (xs, ys): (Vec<_>, Vec<_>) = shown.map(|(x, y, _)| (x, y)).unzip();
+    let corner = |x: Option<&u32>, y: Option<&u32>| (*x.expect("something shows"), *y.unwrap());
+    (corner(xs.iter().min(), ys.iter().min()), corner(xs.iter().max(), ys.iter().max()))
+}
+
+#[test]
+fn a_scene_without_a_camera_is_framed_at_any_scale_and_shape() {
+    let studio = Studio::default();
+    for (scale, width, height) in [(1.0, 96, 64), (1e-4, 96, 64), (1e5, 96, 64), (1.0, 48, 160)] {
+        let scene = serde_json::json!({"version": 1, "entities": [
+            {"position": [40.0 * scale, 0, 0], "scale": [scale, scale, scale]},
+            {"parent": 0, "mesh": "cube"},
+            {"parent": 0, "mesh": "cube", "position": [2, 1, 0]},
+        ]});
+        studio.write("scene.json", scene.to_string());
+        let flags = format!("--scene scene.json --size {width}x{height} --screenshot s.png");
+        succeed(studio.game(&flags).args(["--headless", "--frames", "0"]));
+        let ((left, top), (right, bottom)) = extent(&studio.picture("s.png"));
+        assert!(left > 0 && top > 0 && right < width - 1 && bottom < height - 1);
+        assert!(right - left > width.min(height) / 2, "{scale}: from {left} to {right}");
+    }
+}
+
+#[test]
+fn a_model_is_lit_warned_about_and_saved_with_its_camera_and_light() {
+    let studio = Studio::default();
+    let corner = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 2 3\nf 1 3 4\nf 1 4 2\n";
+    studio.write("corner.OBJ", format!("mtllib lost.mtl\n{corner}"));
+    let view = |flags: &str| {
+        succeed(studio.game(flags).args(["--headless", "--frames", "1", "--size", "64x64"]))
+    };
+    let said = stderr(&view("--scene corner.OBJ --screenshot 1.png --save-scene saved.json"));
+    assert!(said.starts_with("warning: ") && said.contains("lost.mtl"), "{said}");
+    let picture = studio.picture("1.png");
+    let shades = std::collections::BTreeSet::from_iter(picture.pixels().map(|pixel| pixel.0));
+    assert_eq!(shades.len(), 4, "three sides and the background");
+    view("--scene saved.json --screenshot 2.png");
+    assert!(picture == studio.picture("2.png"));
+}
+
+fn viewing(studio: &Studio) -> App {
+    let mut options = Options::default();
+    (options.headless, options.frames, options.size) = (true, Some(0), (8, 8));
+    options.scene = Some(studio.path("scene.json"));
+    let mut app = App::with_options((), options).unwrap();
+    app.run().unwrap();
+    app
+}
+
+fn fly_forward(app: &mut App) -> Vec3 {
+    app.input.press(Key::W);
+    app.step(FRAME).unwrap();
+    position(app, app.camera().unwrap())
+}
+
+#[test]
+fn a_reload_keeps_the_flown_camera_unless_the_file_moves_it() {
+    let studio = Studio::default();
+    let mut app = viewing(&studio);
+    let flown = fly_forward(&mut app);
+    assert!(flown.z < 6.0);
+
+    studio.write("scene.json", Studio::SCENE.replace("90", "900"));
+    assert_eq!(app.reload_scenes(), Ok(true));
+    assert_eq!(position(&app, app.camera().unwrap()), flown);
+
+    studio.write("scene.json", Studio::SCENE.replace("[0, 0, 6]", "[0, 0, 60.5]"));
+    assert_eq!(app.reload_scenes(), Ok(true));
+    assert_eq!(position(&app, app.camera().unwrap()).z, 60.5);
+    assert!(fly_forward(&mut app).z < 60.5);
+}
+
+#[test]
+fn the_framing_camera_gives_way_to_one_added_to_the_file() {
+    let studio = Studio::default();
+    studio.write("scene.json", Studio::SCENE.replace(r#", "camera": {}"#, ""));
+    let mut app = viewing(&studio);
+    assert_eq!(app.world.len(), 6);
+    studio.write("scene.json", Studio::SCENE);
+    assert_eq!(app.reload_scenes(), Ok(true));
+    assert_eq!((app.world.len(), position(&app, app.camera().unwrap()).z), (5, 6.0));
+}

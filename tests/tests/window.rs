@@ -1,0 +1,284 @@
+//! The real game in a real window, on X11 and on Wayland.
+#![cfg(target_os = "linux")]
+
+use std::fs::{self, File};
+use std::process::{Command, Stdio};
+
+use cubelet::glam::Vec3;
+use cubelet_tests::{Running, Studio, Xvfb, stderr, succeed, wait_for};
+use image::{Rgb, RgbImage};
+use serde_json::Value;
+
+const FILES: &str = "--record run --screenshot last.png --stats stats.json";
+const VIEW: &str = "--scene scene.json --size 320x200";
+
+/// The game's window on an X server of its own, with the keyboard.
+struct Desk {
+    game: Running,
+    server: Xvfb,
+    studio: Studio,
+    window: String,
+}
+
+impl Desk {
+    fn open(flags: &str) -> Self {
+        Self::open_with(flags, [])
+    }
+
+    fn open_with<const N: usize>(flags: &str, variables: [(&str, &str); N]) -> Self {
+        let (server, studio) = (Xvfb::start(), Studio::default());
+        let mut game = studio.game(&format!("{flags} {FILES}"));
+        game.env("DISPLAY", server.display()).envs(variables);
+        let game = Running::start(game.stderr(File::create(studio.path("stderr")).unwrap()));
+        studio.wait_for_frames("run", 2);
+        let mut desk = Self { game, server, studio, window: String::new() };
+        desk.window = desk.xdotool("search --sync --onlyvisible --name Cubelet");
+        desk.xdotool("mousemove 100 100 windowfocus --sync WINDOW");
+        desk.wait_for_input(r#"{"focus":true}"#);
+        desk
+    }
+
+    fn tool(&self, program: &str, words: &str) -> Vec<u8> {
+        let words = words.replace("WINDOW", &self.window);
+        let mut tool = Command::new(program);
+        succeed(tool.args(words.split(' ')).env("DISPLAY", self.server.display())).stdout
+    }
+
+    fn xdotool(&self, words: &str) -> String {
+        String::from_utf8(self.tool("xdotool", words)).unwrap().trim().to_owned()
+    }
+
+    /// Waits until the game has run a few frames after this event, and returns its frame count.
+    fn wait_for_input(&self, event: &str) -> usize {
+        wait_for(event, || self.studio.text("run").contains(event).then_some(()));
+        self.studio.wait_for_frames("run", 3)
+    }
+
+    /// What the X server holds of the window. An XWD file has a header of big-endian words, a
+    /// colour table, and here 4 bytes a pixel.
+    fn pixels(&self) -> RgbImage {
+        let dump = self.tool("xwd", "-silent -id WINDOW");
+        let word = |index: usize| u32::from_be_bytes(dump[index * 4..][..4].try_into().unwrap());
+        let (start, stride) = (word(0) + word(19) * 12, word(12));
+        RgbImage::from_fn(word(4), word(5), |x, y| {
+            let pixel = &dump[(start + y * stride + x * 4) as usize..];
+            Rgb([pixel[2], pixel[1], pixel[0]])
+        })
+    }
+
+    fn wait_for_pixels(&self, expected: &RgbImage) {
+        wait_for("the window's picture", || (self.pixels() == *expected).then_some(()));
+    }
+
+    /// Ends the game with Ctrl-C, and returns its statistics.
+    fn stop(&mut self) -> Value {
+        self.game.signal("INT");
+        assert!(self.game.wait().success(), "{}", self.studio.text("stderr"));
+        self.studio.json("stats.json")
+    }
+}
+
+/// The picture and the statistics of a headless run.
+fn headless(studio: &Studio, flags: &str) -> (RgbImage, Value) {
+    succeed(&mut studio.game(&format!("{flags} --headless --screenshot h.png --stats h.json")));
+    (studio.picture("h.png"), studio.json("h.json"))
+}
+
+fn still(studio: &Studio, width: u32, height: u32) -> RgbImage {
+    headless(studio, &format!("--scene scene.json --frames 0 --size {width}x{height}")).0
+}
+
+fn vector(value: &Value) -> Vec3 {
+    Vec3::from_array(serde_json::from_value(value.clone()).unwrap())
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and xwd"]
+fn the_windows_pixels_follow_every_size_and_survive_hiding() {
+    let mut desk = Desk::open(VIEW);
+    desk.wait_for_pixels(&still(&desk.studio, 320, 200));
+    for width in (1..40).map(|step| step * 37 % 500 + 1) {
+        desk.xdotool(&format!("windowsize WINDOW {width} {}", 501 - width));
+    }
+    for (width, height) in [(1, 1), (661, 348), (800, 1), (1921, 1081), (200, 100)] {
+        desk.xdotool(&format!("windowsize WINDOW {width} {height}"));
+        desk.wait_for_pixels(&still(&desk.studio, width, height));
+    }
+    desk.xdotool("windowunmap --sync WINDOW sleep 0.2 windowmap --sync WINDOW");
+    desk.wait_for_pixels(&still(&desk.studio, 200, 100));
+    desk.stop();
+    assert!(desk.studio.picture("last.png") == still(&desk.studio, 200, 100));
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and xwd"]
+fn a_scale_factor_leaves_the_frame_in_real_pixels() {
+    let desk = Desk::open_with(VIEW, [("WINIT_X11_SCALE_FACTOR", "1.5")]);
+    desk.wait_for_pixels(&still(&desk.studio, 320, 200));
+}
+
+#[test]
+#[ignore = "needs Xvfb and xdotool"]
+fn keys_fly_the_mouse_looks_and_a_replay_gives_the_same_picture() {
+    let mut desk = Desk::open(VIEW);
+    desk.xdotool("keydown s");
+    desk.wait_for_input(r#"["S",true]"#);
+    desk.xdotool("keyup s");
+    desk.wait_for_input(r#"["S",false]"#);
+    desk.xdotool("mousemove_relative 60 0 key space windowsize WINDOW 300 220");
+    desk.wait_for_input("[300,220]");
+    assert!(desk.xdotool("getwindowname WINDOW").contains(" ms"));
+    let stats = desk.stop();
+    let (position, forward) = (vector(&stats["camera_position"]), vector(&stats["camera_forward"]));
+    assert!(position.z > 6.0 && position.with_z(0.0) == Vec3::ZERO, "{position}");
+    assert!(forward.x > 0.05 && forward.z < -0.9, "{forward}");
+    assert_eq!(stats["entities"], 6);
+
+    let live = desk.studio.picture("last.png");
+    assert!(live == headless(&desk.studio, "--replay run --threads 3 --simd baseline").0);
+    let mut replay = desk.studio.game("--replay run --screenshot windowed.png");
+    succeed(replay.env("DISPLAY", desk.server.display()));
+    assert!(live == desk.studio.picture("windowed.png"));
+}
+
+#[test]
+#[ignore = "needs Xvfb and xdotool"]
+fn losing_the_focus_stops_movement_and_frees_the_cursor() {
+    let mut desk = Desk::open(VIEW);
+    let cursor_escapes = |desk: &Desk| {
+        desk.xdotool("mousemove 900 100");
+        desk.xdotool("getmouselocation").starts_with("x:900 ")
+    };
+    assert!(!cursor_escapes(&desk));
+    desk.xdotool("keydown s");
+    desk.wait_for_input(r#"["S",true]"#);
+    let root = desk.xdotool("search --maxdepth 0 --name .*");
+    desk.xdotool(&format!("windowfocus {root}"));
+    let frames = desk.wait_for_input(r#"{"focus":false}"#);
+    assert!(cursor_escapes(&desk));
+    desk.studio.wait_for_frames("run", 5);
+    let at_end = desk.stop();
+    let (_, at_loss) = headless(&desk.studio, &format!("--replay run --frames {frames}"));
+    assert!(vector(&at_loss["camera_position"]).z > 6.0);
+    for key in ["camera_position", "camera_forward"] {
+        assert_eq!(at_end[key], at_loss[key]);
+    }
+}
+
+#[test]
+#[ignore = "needs Xvfb and xdotool"]
+fn a_window_is_paced_and_sleeps_between_frames() {
+    let desk = Desk::open("--scene scene.json --size 16x16 --threads 1");
+    // The first field is the time spent running, in nanoseconds.
+    let busy_seconds = || {
+        let times = fs::read_to_string(format!("/proc/{}/schedstat", desk.game.id())).unwrap();
+        times.split(' ').next().unwrap().parse::<f64>().unwrap() / 1e9
+    };
+    let (busy_before, first) = (busy_seconds(), desk.studio.wait_for_frames("run", 1));
+    let last = desk.studio.wait_for_frames("run", 60);
+    let busy = busy_seconds() - busy_before;
+    let recording = desk.studio.text("run");
+    let lengths = recording.lines().take(last + 1).skip(first + 1);
+    let seconds = |line| serde_json::from_str::<Value>(line).unwrap()["seconds"].as_f64().unwrap();
+    let passed: f64 = lengths.map(seconds).sum();
+    // A loaded machine only makes both of these hold by more.
+    assert!((last - first) as f64 / passed < 65.0, "{} frames in {passed} s", last - first);
+    assert!(busy < passed / 2.0, "busy for {busy} s of {passed}");
+}
+
+#[test]
+#[ignore = "needs Xvfb and xdotool"]
+fn closing_the_window_still_writes_the_files() {
+    let mut desk = Desk::open(&format!("{VIEW} --save-scene saved.json"));
+    desk.xdotool("windowclose WINDOW");
+    assert!(desk.game.wait().success(), "{}", desk.studio.text("stderr"));
+    assert!(desk.studio.picture("last.png") == still(&desk.studio, 320, 200));
+    assert_eq!(desk.studio.json("stats.json")["entities"], 5);
+    assert_eq!(desk.studio.json("saved.json")["version"], 1);
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and xwd"]
+fn edits_show_in_the_window_and_a_broken_one_keeps_the_last_good_scene() {
+    let mut desk = Desk::open(VIEW);
+    let banner_shows = |desk: &Desk| desk.pixels()[(1, 198)] == Rgb([0xa0, 0x18, 0x18]);
+    desk.studio.write("scene.json", Studio::SCENE.replace("tint", "tnit"));
+    wait_for("the error", || banner_shows(&desk).then_some(()));
+    assert!(desk.studio.text("stderr").contains("tnit"));
+
+    desk.studio.write("scene.json", Studio::SCENE.replace(r##""#204060""##, "[1, 1, 0]"));
+    let mended = still(&desk.studio, 320, 200);
+    desk.wait_for_pixels(&mended);
+
+    desk.studio.write("scene.json", "{");
+    wait_for("the error", || banner_shows(&desk).then_some(()));
+    desk.stop();
+    assert!(desk.studio.picture("last.png") == mended);
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn a_missing_library_is_one_line_that_names_its_package() {
+    let server = Xvfb::start();
+    for (library, package, variable) in [
+        ("libxkbcommon-x11.so", "libxkbcommon-x11-0", "DISPLAY"),
+        ("libxkbcommon.so", "libxkbcommon0", "DISPLAY"),
+        ("libXcursor.so", "libxcursor1", "DISPLAY"),
+        ("libXi.so", "libxi6", "DISPLAY"),
+        ("libX11-xcb.so", "libx11-xcb1", "DISPLAY"),
+        ("libwayland-client.so", "libwayland-client0", "WAYLAND_DISPLAY"),
+    ] {
+        // An empty file that is found first makes a library fail to load.
+        let studio = Studio::default();
+        for version in ["", ".0", ".1", ".6"] {
+            studio.write(&format!("{library}{version}"), "");
+        }
+        let _socket = std::os::unix::net::UnixListener::bind(studio.path("wayland")).unwrap();
+        let mut game = studio.game(&format!("{VIEW} --frames 1"));
+        game.env("LD_LIBRARY_PATH", studio.path(""));
+        match variable {
+            "DISPLAY" => game.env(variable, server.display()),
+            _ => game.env(variable, studio.path("wayland")),
+        };
+        let said = stderr(&succeed(&mut game));
+        assert!(said.lines().count() == 1 && said.contains(package), "{library}: {said}");
+    }
+}
+
+#[test]
+#[ignore = "needs weston"]
+fn wayland_shows_the_frame_at_each_scale() {
+    for scale in [1, 2] {
+        let studio = Studio::default();
+        let connect = |command: &mut Command| {
+            command.env("XDG_RUNTIME_DIR", studio.path("")).env("WAYLAND_DISPLAY", "wayland");
+            command.current_dir(studio.path(""));
+        };
+        let mut weston = Command::new("weston");
+        weston.args(["--backend=headless-backend.so", "--use-pixman", "--socket=wayland"]);
+        weston.args(["--shell=kiosk-shell.so", "--debug", "--no-config", "--idle-time=0"]);
+        weston.args(["--width=330", "--height=210", &format!("--scale={scale}")]);
+        connect(&mut weston);
+        let _weston = Running::start(weston.stdout(Stdio::null()).stderr(Stdio::null()));
+        wait_for("weston", || studio.path("wayland").exists().then_some(()));
+
+        let mut game = studio.game(&format!("{VIEW} {FILES}"));
+        connect(&mut game);
+        let mut game = Running::start(&mut game);
+        studio.wait_for_frames("run", 3);
+        // The kiosk shell gives a window the whole screen.
+        let expected = still(&studio, 330 * scale, 210 * scale);
+        let mut shooter = Command::new("weston-screenshooter");
+        connect(&mut shooter);
+        wait_for("the frame on weston's screen", || {
+            succeed(shooter.env("XDG_PICTURES_DIR", studio.path("")));
+            let names = fs::read_dir(studio.path("")).unwrap().map(|it| it.unwrap().file_name());
+            let shots =
+                names.filter(|name| name.to_string_lossy().starts_with("wayland-screenshot"));
+            (studio.picture(shots.max()?.to_str()?) == expected).then_some(())
+        });
+        game.signal("INT");
+        assert!(game.wait().success());
+        assert!(studio.picture("last.png") == expected);
+    }
+}
