@@ -113,7 +113,7 @@ fn a_crash_keeps_the_frame_that_crashed() {
 #[test]
 fn a_recording_cut_anywhere_plays_its_whole_frames() {
     let (studio, text) = (Studio::default(), std::fs::read_to_string(fixture()).unwrap());
-    let whole = replayed(&fixture()).unwrap().state;
+    let whole = replayed(&fixture()).unwrap().state.clone();
     let line_ends = Vec::from_iter(text.match_indices('\n').map(|(end, _)| end));
     for cut in line_ends[1]..=text.len() {
         let frames = line_ends.iter().filter(|&&end| end <= cut).count() - 1;
