@@ -4,13 +4,15 @@ use glam::{Quat, Vec2, Vec3};
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::value::RawValue;
 
-use super::syntax::{Named, Object, Text};
+use super::syntax::{NameOr, Named, Object, Text};
 use super::values::{AlphaKind, Angle, Json, Spelling};
 use crate::color::Color;
 use crate::error::{Error, Result};
 use crate::material::{AlphaMode, Surface};
 use crate::mesh::Mesh;
-use crate::scene::{Camera, Fog, Handedness, PointLight, Projection, Sky, Spin, Sun};
+use crate::scene::{
+    AnimationPlayer, Camera, Fog, Handedness, PointLight, Projection, Sky, Spin, Sun,
+};
 use crate::texture::{Filter, Texture, Wrap};
 
 /// The version that is written, and the newest that is read.
@@ -26,7 +28,9 @@ pub(super) struct EntityKeys<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub parent: Option<Json<ParentKey>>,
+    pub parent: Option<Json<Reference>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub part: Option<Json<Reference>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub position: Option<Json<Vec3>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -41,6 +45,10 @@ pub(super) struct EntityKeys<'a> {
     pub material: Option<Text<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tint: Option<Json<Color>>,
+    #[serde(borrow, skip_serializing_if = "Option::is_none")]
+    pub model: Option<Text<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub animation: Option<NameOr<AnimationKeys>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub camera: Option<Object<CameraKeys>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -51,12 +59,42 @@ pub(super) struct EntityKeys<'a> {
     pub components: Named<Box<RawValue>>,
 }
 
-pub(super) enum ParentKey {
+impl EntityKeys<'_> {
+    /// Whether there is any key besides those that say which entity this is.
+    pub fn says_anything(&self) -> bool {
+        let Self {
+            parent: _,
+            part: _,
+            name,
+            position,
+            rotation,
+            scale,
+            spin,
+            mesh,
+            material,
+            tint,
+            model,
+            animation,
+            camera,
+            sun,
+            point_light,
+            components,
+        } = self;
+        let placed = position.is_some() || rotation.is_some() || scale.is_some() || spin.is_some();
+        let dressed = mesh.is_some() || material.is_some() || tint.is_some();
+        let holds = model.is_some() || animation.is_some() || !components.is_empty();
+        let acts = camera.is_some() || sun.is_some() || point_light.is_some();
+        name.is_some() || placed || dressed || holds || acts
+    }
+}
+
+/// An entity of the list, or a part of a model.
+pub(super) enum Reference {
     Place(u32),
     Name(String),
 }
 
-impl Spelling for ParentKey {
+impl Spelling for Reference {
     const EXPECTED: &'static str = "a name, or a place in the list counted from 0";
 
     fn from_number(number: f64) -> Option<Self> {
@@ -301,6 +339,44 @@ impl PointLightKeys {
 impl Default for PointLightKeys {
     fn default() -> Self {
         Self::of(&PointLight::default())
+    }
+}
+
+#[derive(Default, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct AnimationKeys {
+    pub name: String,
+    time: Option<Json<f32>>,
+    speed: Option<Json<f32>>,
+    looping: Option<bool>,
+}
+
+impl AnimationKeys {
+    /// `None` for a player that is stopped.
+    pub fn of(player: &AnimationPlayer) -> Option<Self> {
+        let (time, speed) = (Some(Json(player.time())), Some(Json(player.speed)));
+        Some(Self {
+            name: player.current()?.to_owned(),
+            time,
+            speed,
+            looping: Some(player.looping),
+        })
+    }
+
+    pub fn start(&self, player: &mut AnimationPlayer) -> Result {
+        player.speed = self.speed.map_or(player.speed, |Json(speed)| speed);
+        player.looping = self.looping.unwrap_or(player.looping);
+        player.play(&self.name)?;
+        if let Some(Json(time)) = self.time {
+            player.seek(time);
+        }
+        Ok(())
+    }
+}
+
+impl From<&str> for AnimationKeys {
+    fn from(name: &str) -> Self {
+        Self { name: name.to_owned(), ..Self::default() }
     }
 }
 

@@ -8,10 +8,9 @@ use serde::de::{SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
-use super::keys::{CameraKeys, EntityKeys, ParentKey, PointLightKeys, SunKeys};
-use super::syntax::{Named, Object};
+use super::keys::{AnimationKeys, CameraKeys, EntityKeys, PointLightKeys, Reference, SunKeys};
+use super::syntax::{NameOr, Named, Object};
 use super::values::Json;
-use crate::color::Color;
 use crate::error::{Error, Result};
 use crate::scene::{Name, Spin, Tint, Transform};
 
@@ -22,12 +21,18 @@ pub(super) struct List {
     /// By place in the list, ascending.
     pub extras: Vec<(usize, Extras)>,
     /// Each child's place, ascending, and its parent.
-    pub parents: Vec<(usize, ParentKey)>,
+    pub parents: Vec<(usize, Reference)>,
+    /// Each holder's place, an index into the mentions of models, and what it plays.
+    pub holders: Vec<(usize, Option<u32>, Option<AnimationKeys>)>,
+    /// The entities that stand for a part of a model, by ascending place.
+    pub parts: Vec<(usize, Reference, Pose)>,
+    pub models: Mentions,
     pub meshes: Mentions,
     pub materials: Mentions,
 }
 
 /// What entities have by the million.
+#[derive(Default)]
 pub(super) struct Row {
     pub name: Option<Name>,
     pub transform: Transform,
@@ -37,6 +42,20 @@ pub(super) struct Row {
     pub mesh: Option<u32>,
     /// An index into the mentions of materials.
     pub material: Option<u32>,
+}
+
+/// The keys of a transform that were given.
+#[derive(Clone, Copy)]
+pub(super) struct Pose(Option<Json<Vec3>>, Option<Json<Quat>>, Option<Json<Vec3>>);
+
+impl Pose {
+    pub fn over(self, base: Transform) -> Transform {
+        Transform {
+            position: self.0.map_or(base.position, |Json(position)| position),
+            rotation: self.1.map_or(base.rotation, |Json(rotation)| rotation),
+            scale: self.2.map_or(base.scale, |Json(scale)| scale),
+        }
+    }
 }
 
 /// What most entities lack.
@@ -80,22 +99,23 @@ pub(super) fn at_entity(place: usize) -> impl Fn(Error) -> Error {
 }
 
 impl List {
-    pub fn push(&mut self, keys: EntityKeys<'_>) {
+    fn push(&mut self, keys: EntityKeys<'_>) {
         let place = self.rows.len();
-        let transform = Transform {
-            position: keys.position.map_or(Vec3::ZERO, |Json(position)| position),
-            rotation: keys.rotation.map_or(Quat::IDENTITY, |Json(rotation)| rotation),
-            scale: keys.scale.map_or(Vec3::ONE, |Json(scale)| scale),
-        };
+        let pose = Pose(keys.position, keys.rotation, keys.scale);
         self.rows.push(Row {
             name: keys.name.map(Name),
-            transform,
+            transform: pose.over(Transform::IDENTITY),
             spin: keys.spin.map(|Json(spin)| spin).filter(|spin| spin.0 != Vec3::ZERO),
-            tint: keys.tint.map(|Json(color): Json<Color>| Tint(color)),
+            tint: keys.tint.map(|Json(color)| Tint(color)),
             mesh: keys.mesh.map(|name| self.meshes.number(&name.0, place)),
             material: keys.material.map(|name| self.materials.number(&name.0, place)),
         });
         self.parents.extend(keys.parent.map(|Json(parent)| (place, parent)));
+        self.parts.extend(keys.part.map(|Json(part)| (place, part, pose)));
+        if keys.model.is_some() || keys.animation.is_some() {
+            let model = keys.model.map(|path| self.models.number(&path.0, place));
+            self.holders.push((place, model, keys.animation.map(|NameOr(keys)| keys)));
+        }
         let EntityKeys { camera, sun, point_light, components, .. } = keys;
         if camera.is_some() || sun.is_some() || point_light.is_some() || !components.is_empty() {
             self.extras.push((place, Extras { camera, sun, point_light, components }));

@@ -1,110 +1,96 @@
-//! Loading in two steps: reading, which may fail and touches nothing, then spawning, which cannot.
+//! The first step of loading, which reads and checks everything and touches no world.
 
-use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
-use hecs::{Entity, EntityBuilder, World};
+use hecs::EntityBuilder;
 
+use super::casting::Cast;
 use super::components::Components;
 use super::document::Document;
 use super::keys::{BUILT_IN_MESHES, MaterialKeys, MeshKeys};
-use super::list::{Extras, Row, at_entity};
+use super::list::{Extras, List, Row, at_entity};
+use super::plan::{PartRow, Plan, add};
 use super::syntax::{Named, Object};
 use super::watch::Watch;
-use super::{Loaded, parents, paths};
-use crate::assets::file;
+use super::{parents, paths};
+use crate::assets::{Model, file};
 use crate::error::{Error, Result};
 use crate::material::Material;
 use crate::mesh::Mesh;
-use crate::scene::{Environment, Parent};
 use crate::texture::Texture;
 
-/// A scene that has been read and checked.
-pub(super) struct Plan {
-    environment: Environment,
-    rows: Vec<Row>,
-    parents: Vec<Option<u32>>,
-    /// The components that rows have no room for, by ascending place in the list.
-    extras: Vec<(usize, EntityBuilder)>,
-    meshes: Vec<Mesh>,
-    materials: Vec<Material>,
+/// Every file that is opened goes into `watch`, also when reading fails.
+pub(super) fn read(path: &Path, components: &Components, watch: &mut Watch) -> Result<Plan> {
+    if Model::is_model_file(path) {
+        return lone_model(path, watch);
+    }
+    watch.add(path);
+    let document = Document::parse(&file::read(path)?);
+    let plan = document.and_then(|document| check(document, path, components, watch));
+    plan.map_err(|error| error.at(path.display()))
 }
 
-impl Plan {
-    /// Every file that is opened goes into `watch`, also when reading fails.
-    pub fn read(path: &Path, components: &Components, watch: &mut Watch) -> Result<Self> {
-        watch.add(path);
-        let document = Document::parse(&file::read(path)?);
-        let plan = document.and_then(|document| Self::check(document, path, components, watch));
-        plan.map_err(|error| error.at(path.display()))
-    }
+fn lone_model(path: &Path, watch: &mut Watch) -> Result<Plan> {
+    let mut cast = Cast::default();
+    let model = cast.load(path, watch)?;
+    cast.assign(0, model, cast.first_animation(model))?;
+    Ok(Plan { rows: vec![Row::default()], parents: vec![None], cast, ..Plan::default() })
+}
 
-    fn check(
-        document: Document,
-        path: &Path,
-        components: &Components,
-        watch: &mut Watch,
-    ) -> Result<Self> {
-        let environment = document.environment()?;
-        let list = document.entities;
-        let parents = parents::link(&list)?;
-        let extras = list.extras.into_iter().map(|(place, extras)| {
-            Ok((place, build_extras(&extras, components).map_err(at_entity(place))?))
-        });
-        let extras = extras.collect::<Result<_>>()?;
-        let meshes = build_meshes(document.meshes)?;
-        let meshes = list.meshes.look_up(|name| named("mesh", &meshes, name))?;
-        let materials = build_materials(document.materials, path, watch)?;
-        let materials = list.materials.look_up(|name| named("material", &materials, name))?;
-        Ok(Self { environment, rows: list.rows, parents, extras, meshes, materials })
-    }
+fn check(
+    document: Document,
+    path: &Path,
+    components: &Components,
+    watch: &mut Watch,
+) -> Result<Plan> {
+    let environment = Some(document.environment()?);
+    let mut list = document.entities;
+    let parents = parents::link(&list)?;
+    let cast = build_cast(&mut list, path, watch)?;
+    let parts = find_parts(&list, &parents, &cast)?;
+    let extras = list.extras.into_iter().map(|(place, extras)| {
+        Ok((place, build_extras(&extras, components).map_err(at_entity(place))?))
+    });
+    let extras = extras.collect::<Result<_>>()?;
+    let meshes = build_meshes(document.meshes)?;
+    let meshes = list.meshes.look_up(|name| named("mesh", &meshes, name))?;
+    let materials = build_materials(document.materials, path, watch)?;
+    let materials = list.materials.look_up(|name| named("material", &materials, name))?;
+    Ok(Plan { environment, rows: list.rows, parents, extras, parts, cast, meshes, materials })
+}
 
-    /// Adds the entities to the world, and replaces the environment.
-    pub fn spawn(self, world: &mut World, environment: &mut Environment) -> Loaded {
-        reuse_ids_in_order(world);
-        let mut entities = Vec::with_capacity(self.rows.len());
-        let mut extras = self.extras.into_iter().peekable();
-        let mut builder = EntityBuilder::new();
-        for (place, row) in self.rows.into_iter().enumerate() {
-            builder.add(row.transform);
-            add(&mut builder, row.name);
-            add(&mut builder, row.spin);
-            add(&mut builder, row.tint);
-            add(&mut builder, row.mesh.map(|mesh| self.meshes[mesh as usize].clone()));
-            add(&mut builder, row.material.map(|look| self.materials[look as usize].clone()));
-            // The parent may not exist yet.
-            add(&mut builder, self.parents[place].map(|_| Parent(Entity::DANGLING)));
-            if let Some((_, mut extras)) = extras.next_if(|(owner, _)| *owner == place) {
-                builder.add_bundle(extras.build());
+fn build_cast(list: &mut List, scene: &Path, watch: &mut Watch) -> Result<Cast> {
+    let mut cast = Cast::default();
+    let models = list.models.look_up(|path| cast.load(&paths::resolve(scene, path), watch))?;
+    for (place, model, plays) in list.holders.drain(..) {
+        let model = model.ok_or_else(|| Error::new("`animation` needs a `model`"));
+        let assigned = model.and_then(|model| cast.assign(place, models[model as usize], plays));
+        assigned.map_err(at_entity(place))?;
+    }
+    cast.check_count(list.rows.len() - list.parts.len())?;
+    Ok(cast)
+}
+
+/// Ordered so that a part which holds a model comes before that model's parts.
+fn find_parts(list: &List, parents: &[Option<u32>], cast: &Cast) -> Result<Vec<PartRow>> {
+    let (mut parts, mut claims) = (Vec::new(), HashMap::new());
+    for &(place, ref part, pose) in &list.parts {
+        let mut find = || {
+            let holder = parents[place].ok_or_else(Cast::no_holder)? as usize;
+            let part = cast.find_part(holder, part)?;
+            match claims.insert((holder, part), place) {
+                Some(other) => Err(format!("entity {other} is the same part").into()),
+                None => Ok(PartRow { place, holder, part, pose }),
             }
-            entities.push(world.spawn(builder.build()));
-        }
-
-        let mut links = world.view_mut::<&mut Parent>();
-        for (&child, parent) in entities.iter().zip(self.parents) {
-            if let (Some(parent), Some(link)) = (parent, links.get_mut(child)) {
-                link.0 = entities[parent as usize];
-            }
-        }
-        *environment = self.environment;
-        Loaded { entities, warnings: Vec::new() }
+        };
+        parts.push(find().map_err(at_entity(place))?);
     }
-}
-
-/// Ids choose the camera and order the lights, so they must rise along the list. Left alone, hecs
-/// hands out the most recently freed one first.
-fn reuse_ids_in_order(world: &mut World) {
-    world.flush();
-    let mut free = Vec::from_iter(world.freelist());
-    free.sort_unstable_by_key(|entity| Reverse(entity.id()));
-    world.set_freelist(&free);
-}
-
-fn add(builder: &mut EntityBuilder, component: Option<impl hecs::Component>) {
-    if let Some(component) = component {
-        builder.add(component);
+    if !parts.is_empty() {
+        let depths = parents::depths(parents);
+        parts.sort_by_key(|part| depths[part.place]);
     }
+    Ok(parts)
 }
 
 fn named<T: Clone>(kind: &str, known: &BTreeMap<String, T>, name: &str) -> Result<T> {

@@ -1,12 +1,17 @@
 //! Scene files: loading, saving, and loading again when they change on disk.
 
+mod blueprint;
+mod casting;
 mod components;
+mod describe;
 mod document;
 mod keys;
 mod list;
 mod load;
 mod parents;
 mod paths;
+mod plan;
+mod roster;
 mod save;
 mod shared;
 mod syntax;
@@ -21,7 +26,6 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use self::components::Components;
-use self::load::Plan;
 use self::watch::Watch;
 use crate::error::Result;
 use crate::scene::Environment;
@@ -61,6 +65,8 @@ impl Scenes {
     }
 
     /// Adds a file's entities to the world and replaces the environment. A failure changes nothing.
+    ///
+    /// A model's file is a scene of one entity that plays the first animation, with no environment.
     pub fn load(
         &mut self,
         path: &Path,
@@ -68,7 +74,7 @@ impl Scenes {
         environment: &mut Environment,
     ) -> Result<Loaded> {
         let mut watch = Watch::default();
-        let plan = Plan::read(path, &self.components, &mut watch)?;
+        let plan = load::read(path, &self.components, &mut watch)?;
         let path = std::path::absolute(path)?;
         self.forget_despawned(world);
         let loaded = plan.spawn(world, environment);
@@ -112,7 +118,7 @@ impl Scenes {
         let is_latest = changed + 1 == self.live.len();
         let live = &mut self.live[changed];
         let mut watch = Watch::default();
-        Some(match Plan::read(&live.path, &self.components, &mut watch) {
+        Some(match load::read(&live.path, &self.components, &mut watch) {
             Ok(plan) => {
                 despawn_trees(world, live.entities.drain(..));
                 // The environment is that of the scene loaded last.

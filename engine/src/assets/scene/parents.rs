@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::keys::ParentKey;
+use super::keys::Reference;
 use super::list::{List, at_entity};
 use crate::error::{Error, Result};
 use crate::limits;
@@ -13,7 +13,7 @@ pub(super) fn link(list: &List) -> Result<Vec<Option<u32>>> {
     // The first two bearers of each name that is used as a parent.
     let mut bearers: HashMap<&str, Vec<u32>> = HashMap::new();
     for (_, parent) in &list.parents {
-        if let ParentKey::Name(name) = parent {
+        if let Reference::Name(name) = parent {
             bearers.entry(name).or_default();
         }
     }
@@ -25,12 +25,12 @@ pub(super) fn link(list: &List) -> Result<Vec<Option<u32>>> {
     }
 
     let count = list.rows.len();
-    let find = |parent: &ParentKey| match parent {
-        &ParentKey::Place(place) if (place as usize) < count => Ok(place),
-        ParentKey::Place(place) => {
+    let find = |parent: &Reference| match parent {
+        &Reference::Place(place) if (place as usize) < count => Ok(place),
+        Reference::Place(place) => {
             Err(format!("parent {place}, but the last entity is {}", count - 1))
         }
-        ParentKey::Name(name) => match bearers[name.as_str()][..] {
+        Reference::Name(name) => match bearers[name.as_str()][..] {
             [] => Err(format!("parent: no entity named {name:?}")),
             [only] => Ok(only),
             [one, two, ..] => {

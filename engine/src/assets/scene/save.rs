@@ -3,25 +3,21 @@
 use std::io::Write;
 use std::path::Path;
 
-use glam::{Quat, Vec3};
-use hecs::{Entity, EntityRef, World};
+use hecs::{Entity, World};
 use serde::Serialize;
 
 use super::components::Components;
-use super::keys::{
-    CameraKeys, EntityKeys, FogKeys, MeshKeys, ParentKey, PointLightKeys, SkyKeys, SunKeys, VERSION,
-};
-use super::parents;
+use super::describe::Describer;
+use super::keys::{FogKeys, MeshKeys, SkyKeys, VERSION};
+use super::roster::{self, Copies};
 use super::shared::{Table, TextureFiles};
-use super::syntax::{self, Object, Text};
+use super::syntax;
 use super::values::Json;
 use super::watch::Watch;
-use crate::assets::file;
+use crate::assets::{Model, file};
 use crate::error::{Error, Result};
 use crate::limits;
-use crate::material::Material;
-use crate::mesh::Mesh;
-use crate::scene::{Camera, Environment, Name, Parent, PointLight, Spin, Sun, Tint, Transform};
+use crate::scene::{Environment, Name};
 
 /// Returns the entities that were listed. The files that the scene names go into `watch`.
 pub(super) fn save(
@@ -31,44 +27,26 @@ pub(super) fn save(
     components: &Components,
     watch: &mut Watch,
 ) -> Result<Vec<Entity>> {
-    let mut entities = Vec::new();
+    let mut listed = Vec::new();
     file::replace(path, |out| {
-        entities = listed(world)?;
-        let (meshes, materials) = (Table::meshes(), Table::materials());
-        let mut saver = Saver { world, components, entities: &entities, meshes, materials };
+        if Model::is_model_file(path) {
+            return Err(Error::new("a scene is saved as JSON, and this is a model's extension"));
+        }
+        let mut describer = Describer::new(components, Copies::find(world, path, watch)?);
+        listed = roster::placed(world)?;
+        limits::check("entities", listed.len() as u64, limits::ENTITIES)?;
+        listed.retain(|&entity| world.entity(entity).is_ok_and(|it| describer.must_list(it)));
+
         let mut out = Lines { out, written: 0 };
         out.text(&format!("{{\n  \"version\": {VERSION}"))?;
         write_environment(&mut out, environment)?;
-        saver.write_entities(&mut out)?;
-
+        write_entities(&mut out, world, &listed, &mut describer)?;
         let mut textures = TextureFiles::new(path, watch);
-        out.table("materials", &saver.materials, |material| textures.keys(material))?;
-        out.table("meshes", &saver.meshes, |mesh| Ok(MeshKeys::of(mesh)))?;
+        out.table("materials", &describer.materials, |material| textures.keys(material))?;
+        out.table("meshes", &describer.meshes, |mesh| Ok(MeshKeys::of(mesh)))?;
         out.text("\n}\n")
     })?;
-    Ok(entities)
-}
-
-/// The entities that have a place in the world, in order of id.
-fn listed(world: &World) -> Result<Vec<Entity>> {
-    let mut all = Vec::from_iter(world.iter().map(|entity| entity.entity()));
-    all.sort_unstable_by_key(|entity| entity.id());
-    let parents = Vec::from_iter((0..).zip(&all).map(|(own, &entity)| {
-        // An orphan counts as its own parent: neither has a place.
-        let parent = world.get::<&Parent>(entity).ok()?;
-        Some(place_of(&all, parent.0).unwrap_or(own))
-    }));
-    let depths = parents::depths(&parents);
-    parents::check_depth(depths.iter().flatten().copied().max().unwrap_or(0))?;
-    let placed = all.into_iter().zip(depths).filter(|(_, depth)| depth.is_some());
-    let placed = Vec::from_iter(placed.map(|(entity, _)| entity));
-    limits::check("entities", placed.len() as u64, limits::ENTITIES)?;
-    Ok(placed)
-}
-
-fn place_of(by_id: &[Entity], entity: Entity) -> Option<u32> {
-    let place = by_id.binary_search_by_key(&entity.id(), |other| other.id()).ok()?;
-    (by_id[place] == entity).then_some(place as u32)
+    Ok(listed)
 }
 
 fn write_environment(out: &mut Lines<'_>, environment: &Environment) -> Result {
@@ -85,56 +63,23 @@ fn write_environment(out: &mut Lines<'_>, environment: &Environment) -> Result {
     out.key("samples", &if *samples > 1 { 4 } else { 1 })
 }
 
-struct Saver<'a> {
-    world: &'a World,
-    components: &'a Components,
-    entities: &'a [Entity],
-    meshes: Table<Mesh>,
-    materials: Table<Material>,
-}
-
-impl Saver<'_> {
-    fn write_entities(&mut self, out: &mut Lines<'_>) -> Result {
-        out.text(",\n  \"entities\": [")?;
-        for (place, &entity) in self.entities.iter().enumerate() {
-            out.item(place)?;
-            let entity = self.world.entity(entity)?;
-            let written = self.keys(entity).and_then(|keys| out.value(&keys));
-            written.map_err(|error| match entity.get::<&Name>() {
-                Some(name) => error.at(format_args!("entity {:?}", name.0)),
-                None => error.at(format_args!("entity {:?}", entity.entity())),
-            })?;
-        }
-        out.text("\n  ]")
+fn write_entities(
+    out: &mut Lines<'_>,
+    world: &World,
+    listed: &[Entity],
+    describer: &mut Describer<'_>,
+) -> Result {
+    out.text(",\n  \"entities\": [")?;
+    for (place, &entity) in listed.iter().enumerate() {
+        out.item(place)?;
+        let entity = world.entity(entity)?;
+        let written = describer.keys(entity, listed).and_then(|keys| out.value(&keys));
+        written.map_err(|error| match entity.get::<&Name>() {
+            Some(name) => error.at(format_args!("entity {:?}", name.0)),
+            None => error.at(format_args!("entity {:?}", entity.entity())),
+        })?;
     }
-
-    fn keys(&mut self, entity: EntityRef<'_>) -> Result<EntityKeys<'_>> {
-        let transform = entity.get::<&Transform>().map(|transform| *transform);
-        let Transform { position, rotation, scale } = transform.unwrap_or_default();
-        // Loading gives every entity a Transform, which would wake a mesh and a spin that had none.
-        let mesh = entity.get::<&Mesh>().filter(|_| transform.is_some());
-        let spin = entity.get::<&Spin>().filter(|_| transform.is_some());
-        let parent = entity.get::<&Parent>().and_then(|parent| place_of(self.entities, parent.0));
-        let camera = entity.get::<&Camera>().map(|camera| CameraKeys::of(&camera));
-        camera.as_ref().map(CameraKeys::build).transpose()?;
-        Ok(EntityKeys {
-            name: entity.get::<&Name>().map(|name| name.0.clone()),
-            parent: parent.map(|place| Json(ParentKey::Place(place))),
-            position: (position != Vec3::ZERO).then_some(Json(position)),
-            rotation: (rotation != Quat::IDENTITY).then_some(Json(rotation)),
-            scale: (scale != Vec3::ONE).then_some(Json(scale)),
-            spin: spin.map(|spin| Json(*spin)),
-            mesh: mesh.map(|mesh| Text(self.meshes.name(&mesh).into())),
-            material: entity.get::<&Material>().map(|look| Text(self.materials.name(&look).into())),
-            tint: entity.get::<&Tint>().map(|tint| Json(tint.0)),
-            camera: camera.map(Object),
-            sun: entity.get::<&Sun>().map(|sun| Object(SunKeys::of(&sun))),
-            point_light: entity
-                .get::<&PointLight>()
-                .map(|light| Object(PointLightKeys::of(&light))),
-            components: self.components.write(entity)?,
-        })
-    }
+    out.text("\n  ]")
 }
 
 /// The file's text. It stops at the size past which the file could not be loaded again.

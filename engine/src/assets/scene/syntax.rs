@@ -41,6 +41,35 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for Object<T> {
     }
 }
 
+/// An [`Object`] that may be shortened to its name.
+#[derive(Serialize)]
+#[serde(transparent)]
+pub(super) struct NameOr<T>(pub T);
+
+impl<'de, T: Deserialize<'de> + for<'a> From<&'a str>> Deserialize<'de> for NameOr<T> {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        struct Reader<T>(PhantomData<T>);
+
+        impl<'de, T: Deserialize<'de> + for<'a> From<&'a str>> Visitor<'de> for Reader<T> {
+            type Value = T;
+
+            fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+                out.write_str("a name or an object")
+            }
+
+            fn visit_str<E: de::Error>(self, name: &str) -> Result<T, E> {
+                Ok(name.into())
+            }
+
+            fn visit_map<A: MapAccess<'de>>(self, keys: A) -> Result<T, A::Error> {
+                T::deserialize(MapAccessDeserializer::new(keys))
+            }
+        }
+
+        input.deserialize_any(Reader(PhantomData)).map(Self)
+    }
+}
+
 /// Values by name. A name that comes twice is refused, where serde alone would keep the last.
 #[derive(Serialize)]
 #[serde(transparent)]
