@@ -33,7 +33,9 @@ fn damaged_bytes_never_panic() {
         match random.u8(..5) {
             0 => bytes.truncate(at),
             1 => drop(bytes.drain(at..at + length)),
-            2 => drop(bytes.splice(at..at, good[random.usize(..good.len() - 40)..][..length].to_vec())),
+            2 => drop(
+                bytes.splice(at..at, good[random.usize(..good.len() - 40)..][..length].to_vec()),
+            ),
             3 => bytes[at] = random.u8(..),
             _ => bytes[at] = *random.choice(b"0123456789-e.,[]{}\"\\").unwrap(),
         }
@@ -61,7 +63,8 @@ fn strange_values_never_panic() {
     let folder = Folder::with_fixture();
     let good: Value = serde_json::from_str(&folder.read("scene.json")).unwrap();
     let numbers = [0.0, -0.0, -1.0, 1.0, 3.0, 1e-45, 1e-20, 1e20, 3e38, -3e38, 1e300, 4294967295.0];
-    let others = json!([null, true, "", "cube", "..", "\u{0}", [], {}, [0, 0, 0], [[]], [1e30, 1e30, 1e30]]);
+    let others =
+        json!([null, true, "", "cube", "..", "\u{0}", [], {}, [0, 0, 0], [[]], [1e30, 1e30, 1e30]]);
     let mut loads = 0;
     for seed in 0..rounds(200) {
         let mut random = Rng::with_seed(seed as u64);
@@ -84,7 +87,8 @@ fn strange_values_never_panic() {
 fn damaged_images_never_panic() {
     let folder = Folder::new();
     let path = folder.write("a.json", wall("t"));
-    let picture = image::RgbImage::from_fn(19, 13, |x, y| image::Rgb([x as u8 * 9, y as u8 * 9, 0]));
+    let picture =
+        image::RgbImage::from_fn(19, 13, |x, y| image::Rgb([x as u8 * 9, y as u8 * 9, 0]));
     let mut refusals = 0;
     for format in [image::ImageFormat::Png, image::ImageFormat::Jpeg] {
         let mut good = std::io::Cursor::new(Vec::new());

@@ -27,7 +27,8 @@ fn source() -> App {
     let mut map = Camera::orthographic(12.0).with_handedness(Handedness::Left);
     map.active = false;
     world.spawn((name("map"), Transform::at(0.0, 0.0, -9.0), map));
-    let pivot = world.spawn((name("pivot"), Transform::IDENTITY, Spin(Vec3::Y * 20f32.to_radians())));
+    let pivot =
+        world.spawn((name("pivot"), Transform::IDENTITY, Spin(Vec3::Y * 20f32.to_radians())));
     let eye = Transform::at(0.0, 2.0, 5.0).with_yaw_pitch_roll(0.0, -0.25, 0.0);
     let camera = Camera::perspective(50f32.to_radians()).with_range(0.5, 80.0);
     world.spawn((name("eye"), eye, camera, Parent(pivot)));
@@ -39,7 +40,15 @@ fn source() -> App {
     world.spawn((name("floor"), floor, Mesh::plane(), ground));
     let (tint, health) = (Tint(Color::rgb(1.0, 0.8, 0.8)), Health { points: 7.5 });
     let solid = Collider::cuboid(vec3(1.0, 2.0, 1.0)).with_offset(Vec3::Y);
-    world.spawn((name("crate"), Transform::at(-2.0, 0.5, 0.0), Mesh::cube(), lace, tint, health, solid));
+    world.spawn((
+        name("crate"),
+        Transform::at(-2.0, 0.5, 0.0),
+        Mesh::cube(),
+        lace,
+        tint,
+        health,
+        solid,
+    ));
     let trigger = Collider::sphere(0.5).sensor();
     world.spawn((name("ball"), Transform::at(2.0, 0.5, 0.5), Mesh::sphere(), glass, trigger));
     let unlit = Material::default().with_unlit(true);

@@ -12,7 +12,8 @@ fn a_file_with_only_a_version_resets_the_environment() {
 
 #[test]
 fn entities_get_only_the_components_that_they_name() {
-    let list = entities(r#"{"name": "bare"}, {"name": "still", "mesh": "cube", "spin": [0, 0, 0]}"#);
+    let list =
+        entities(r#"{"name": "bare"}, {"name": "still", "mesh": "cube", "spin": [0, 0, 0]}"#);
     let app = loaded(&Folder::new().write("a.json", list));
     let count = |name| app.world.entity(named(&app, name)).unwrap().len();
     assert_eq!((count("bare"), count("still")), (2, 3));
@@ -67,7 +68,9 @@ fn the_first_active_camera_is_used_in_a_world_that_recycles_ids() {
     fastrand::Rng::with_seed(3).shuffle(&mut used);
     used.into_iter().take(20).for_each(|entity| app.world.despawn(entity).unwrap());
     let others = r#", {"camera": {}}"#.repeat(40);
-    let list = format!(r#"{{"camera": {{"active": false}}}}, {{"name": "first", "camera": {{}}}}{others}"#);
+    let list = format!(
+        r#"{{"camera": {{"active": false}}}}, {{"name": "first", "camera": {{}}}}{others}"#
+    );
     app.load_scene(Folder::new().write("a.json", entities(&list))).unwrap();
     assert_eq!(app.camera(), Some(named(&app, "first")));
 }
@@ -111,7 +114,9 @@ fn paths_are_relative_to_the_scene_however_they_are_spelled() {
     let folder = Folder::new();
     let texture = folder.write("그림 files/Été.PNG", png([10, 200, 30]));
     let absolute = texture.to_str().unwrap().replace('\\', "/");
-    for path in ["../그림 files/Été.PNG", r"..\\그림 files\\Été.PNG", "./../그림 files//Été.PNG", &absolute] {
+    for path in
+        ["../그림 files/Été.PNG", r"..\\그림 files\\Été.PNG", "./../그림 files//Été.PNG", &absolute]
+    {
         assert_eq!(centre(&mut loaded(&folder.write("levels/a.json", wall(path)))), 0x0ac81e);
     }
 }

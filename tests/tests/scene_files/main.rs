@@ -104,7 +104,8 @@ impl Folder {
 
     fn names(&self) -> Vec<String> {
         let files = fs::read_dir(self.0.path()).unwrap();
-        let mut names = Vec::from_iter(files.map(|file| file.unwrap().file_name().into_string().unwrap()));
+        let mut names =
+            Vec::from_iter(files.map(|file| file.unwrap().file_name().into_string().unwrap()));
         names.sort();
         names
     }

@@ -61,7 +61,10 @@ fn faults_in_the_keys_of_models_are_named() {
         (r#""model": "broken.gltf""#, "broken.gltf: "),
         (r#""model": "level.json""#, "level.json: not a .gltf, .glb or .obj file"),
         (r#""animation": "wave""#, "`animation` needs a `model`"),
-        (r#""model": "arm.gltf", "animation": "run""#, r#"no animation named "run" among ["wave"]"#),
+        (
+            r#""model": "arm.gltf", "animation": "run""#,
+            r#"no animation named "run" among ["wave"]"#,
+        ),
         (r#""part": "hand""#, "`part` needs a `parent` that has a `model`"),
         (r#""part": "hand", "parent": 1"#, "`part` needs a `parent` that has a `model`"),
         (r#""part": "foot", "parent": 0"#, r#"no part named "foot""#),
@@ -69,7 +72,8 @@ fn faults_in_the_keys_of_models_are_named() {
         (r#""part": 1, "parent": 0"#, "entity 1 is the same part"),
     ];
     for (fault, cause) in faults {
-        let list = format!(r#"{{"model": "arm.gltf"}}, {{"parent": 0, "part": "hand"}}, {{{fault}}}"#);
+        let list =
+            format!(r#"{{"model": "arm.gltf"}}, {{"parent": 0, "part": "hand"}}, {{{fault}}}"#);
         let error = refusal_in(&folder, entities(&list));
         assert!(error.starts_with(&format!("entity 2: {cause}")), "{error}");
     }
@@ -164,7 +168,10 @@ fn an_edited_model_or_buffer_reloads_the_scene() {
 #[test]
 fn a_model_shows_without_its_texture_and_gets_it_when_it_appears() {
     let folder = Folder::new();
-    folder.write("card.obj", "mtllib card.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\no card\nusemtl m\nf 1/1 2/1 3/1");
+    folder.write(
+        "card.obj",
+        "mtllib card.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\no card\nusemtl m\nf 1/1 2/1 3/1",
+    );
     folder.write("card.mtl", "newmtl m\nmap_Kd t.png");
     let mut app = loaded(&folder.write("a.json", entities(r#"{"model": "card.obj"}"#)));
     assert!(component::<Material>(&app, "card").texture().is_none());

@@ -73,11 +73,16 @@ fn a_fault_in_an_entity_names_its_place() {
         (r#""camera": {"fov": 9, "height": 9}"#, "camera: give `fov` or `height`, not both"),
         (r#""camera": {"near": 0}"#, "camera: `near` must be above 0"),
         (r#""camera": {"near": 5, "far": 5}"#, "camera: `far` must be above `near`"),
+        (
+            r#""collider": {"size": [1, 1, 1], "radius": 1}"#,
+            "collider: give `size` or `radius`, not both",
+        ),
         (r#""components": {"mana": 1}"#, r#"no component is registered as "mana""#),
         (r#""components": {"health": {}}"#, r#"component "health": missing key `points`"#),
     ];
     for (fault, cause) in faults {
-        let list = format!(r#"{{"name": "twin"}}, {{"name": "twin"}}, {{{fault}}}, {{"parent": 2}}"#);
+        let list =
+            format!(r#"{{"name": "twin"}}, {{"name": "twin"}}, {{{fault}}}, {{"parent": 2}}"#);
         assert_eq!(refusal(entities(&list)), format!("entity 2: {cause}"));
     }
 }
@@ -164,7 +169,10 @@ fn a_small_file_that_claims_a_huge_image_is_refused() {
     for image in [jpeg, png_claiming(60_000)] {
         folder.write("huge", image);
         let error = refusal_in(&folder, wall("huge"));
-        assert_eq!(error, "material \"wall\": huge: 60000 texels along a texture; the limit is 16384");
+        assert_eq!(
+            error,
+            "material \"wall\": huge: 60000 texels along a texture; the limit is 16384"
+        );
     }
 }
 
@@ -173,7 +181,8 @@ fn png_claiming(side: u32) -> Vec<u8> {
     let mut bytes = png([0; 3]);
     bytes[16..24].copy_from_slice(&[side.to_be_bytes(); 2].concat());
     let shift = |crc: u32, _| (crc >> 1) ^ ((crc & 1) * 0xedb8_8320);
-    let crc = !bytes[12..29].iter().fold(!0, |crc, &byte| (0..8).fold(crc ^ u32::from(byte), shift));
+    let crc =
+        !bytes[12..29].iter().fold(!0, |crc, &byte| (0..8).fold(crc ^ u32::from(byte), shift));
     bytes[29..33].copy_from_slice(&crc.to_be_bytes());
     bytes
 }

@@ -28,10 +28,12 @@ fn textured(rgb: [u8; 3]) -> Material {
 
 fn random_world(random: &mut Rng) -> App {
     let vector = |random: &mut Rng| Vec3::from([(); 3].map(|()| random.f32() * 2.0 - 1.0));
-    let color = |random: &mut Rng| Color::rgba(random.f32(), random.f32(), random.f32(), random.f32());
+    let color =
+        |random: &mut Rng| Color::rgba(random.f32(), random.f32(), random.f32(), random.f32());
     let mut app = stage();
     app.environment.samples = random.u32(0..6);
-    let shard = Mesh::builder([(); 12].map(|()| vector(random))).colors([(); 12].map(|()| color(random)));
+    let shard =
+        Mesh::builder([(); 12].map(|()| vector(random))).colors([(); 12].map(|()| color(random)));
     let meshes = [Mesh::cube(), Mesh::sphere(), shard.build().unwrap()];
     let noise = Texture::new(4, 4, &[(); 64].map(|()| random.u8(..))).unwrap();
     let materials = [AlphaMode::Opaque, AlphaMode::Mask(0.1), AlphaMode::Blend]
@@ -43,7 +45,8 @@ fn random_world(random: &mut Rng) -> App {
         let place = Transform::from_position(vector(random) * 2.0).with_scale(vector(random));
         let place = place.with_yaw_pitch_roll(turn.x, turn.y, turn.z);
         let look = (meshes[random.usize(..3)].clone(), materials[random.usize(..3)].clone());
-        let entity = app.world.spawn((place, look.0, look.1, Tint(color(random)), Spin(vector(random))));
+        let entity =
+            app.world.spawn((place, look.0, look.1, Tint(color(random)), Spin(vector(random))));
         all.push(entity);
         let other = all[random.usize(..all.len())];
         // Among these are orphans, cycles, recycled ids and meshes with no transform.
@@ -117,7 +120,18 @@ fn paths_survive_a_linked_folder() {
 
 #[test]
 fn names_of_any_text_survive() {
-    let names = ["", "\"quoted\"", "two\nlines\r\t", "back\\slash", "상자", "مكعب", "🧊", "\0\u{2028}", "0", "0"];
+    let names = [
+        "",
+        "\"quoted\"",
+        "two\nlines\r\t",
+        "back\\slash",
+        "상자",
+        "مكعب",
+        "🧊",
+        "\0\u{2028}",
+        "0",
+        "0",
+    ];
     let (folder, mut app) = (Folder::new(), app());
     let mut above = app.world.spawn(());
     for name in names {
@@ -163,9 +177,15 @@ fn a_key_and_a_type_each_have_one_partner() {
 fn what_could_not_be_loaded_again_is_refused_and_the_old_scene_stays_whole() {
     type Fault = fn(&mut World, Entity) -> Result<(), cubelet::hecs::NoSuchEntity>;
     let faults: [(Fault, &str); 5] = [
-        (|world, it| world.insert_one(it, Transform::at(f32::NAN, 0.0, 0.0)), "entity \"wall\": NaN cannot"),
+        (
+            |world, it| world.insert_one(it, Transform::at(f32::NAN, 0.0, 0.0)),
+            "entity \"wall\": NaN cannot",
+        ),
         (|world, it| world.insert_one(it, Spin(Vec3::INFINITY)), "entity \"wall\": inf cannot"),
-        (|world, it| world.insert_one(it, Camera::perspective(0.0)), "entity \"wall\": camera: `fov`"),
+        (
+            |world, it| world.insert_one(it, Camera::perspective(0.0)),
+            "entity \"wall\": camera: `fov`",
+        ),
         (|world, it| world.insert_one(it, Health { points: f32::NAN }), "component \"health\": "),
         (
             |world, it| world.insert_one(it, textured([0, 0, 255]).with_specular(f32::NAN, 1.0)),

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use hecs::{Entity, World};
 
 use super::blueprint::Blueprint;
-use super::keys::{AnimationKeys, Reference};
+use super::entity_keys::{AnimationKeys, Reference};
 use super::watch::Watch;
 use crate::assets::Model;
 use crate::error::{Error, Result};

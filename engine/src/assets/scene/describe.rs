@@ -3,7 +3,9 @@
 use hecs::{Entity, EntityRef};
 
 use super::components::Components;
-use super::keys::{AnimationKeys, CameraKeys, EntityKeys, PointLightKeys, Reference, SunKeys};
+use super::entity_keys::{
+    AnimationKeys, CameraKeys, ColliderKeys, EntityKeys, PointLightKeys, Reference, SunKeys,
+};
 use super::roster::{Copies, place_of};
 use super::shared::Table;
 use super::syntax::{NameOr, Object, Text};
@@ -11,6 +13,7 @@ use super::values::Json;
 use crate::error::Result;
 use crate::material::Material;
 use crate::mesh::Mesh;
+use crate::physics::Collider;
 use crate::scene::animation::Skin;
 use crate::scene::{AnimationPlayer, Camera, Name, Parent, PointLight, Spin, Sun, Tint, Transform};
 
@@ -81,6 +84,7 @@ impl<'a> Describer<'a> {
             camera: camera.map(Object),
             sun: entity.get::<&Sun>().map(|sun| Object(SunKeys::of(&sun))),
             point_light: entity.get::<&PointLight>().map(|it| Object(PointLightKeys::of(&it))),
+            collider: entity.get::<&Collider>().map(|it| Object(ColliderKeys::of(&it))),
             components: self.components.write(entity)?,
         })
     }

@@ -3,9 +3,9 @@
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::keys::{FogKeys, MaterialKeys, MeshKeys, SkyKeys, VERSION};
 use super::list::List;
 use super::syntax::{self, Named, Object};
+use super::top_keys::{FogKeys, MaterialKeys, MeshKeys, SkyKeys, VERSION};
 use super::values::Json;
 use crate::assets::file;
 use crate::color::Color;

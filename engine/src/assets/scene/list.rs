@@ -8,7 +8,9 @@ use serde::de::{SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
-use super::keys::{AnimationKeys, CameraKeys, EntityKeys, PointLightKeys, Reference, SunKeys};
+use super::entity_keys::{
+    AnimationKeys, CameraKeys, ColliderKeys, EntityKeys, PointLightKeys, Reference, SunKeys,
+};
 use super::syntax::{NameOr, Named, Object};
 use super::values::Json;
 use crate::error::{Error, Result};
@@ -63,6 +65,7 @@ pub(super) struct Extras {
     pub camera: Option<Object<CameraKeys>>,
     pub sun: Option<Object<SunKeys>>,
     pub point_light: Option<Object<PointLightKeys>>,
+    pub collider: Option<Object<ColliderKeys>>,
     pub components: Named<Box<RawValue>>,
 }
 
@@ -116,9 +119,10 @@ impl List {
             let model = keys.model.map(|path| self.models.number(&path.0, place));
             self.holders.push((place, model, keys.animation.map(|NameOr(keys)| keys)));
         }
-        let EntityKeys { camera, sun, point_light, components, .. } = keys;
-        if camera.is_some() || sun.is_some() || point_light.is_some() || !components.is_empty() {
-            self.extras.push((place, Extras { camera, sun, point_light, components }));
+        let EntityKeys { camera, sun, point_light, collider, components, .. } = keys;
+        let is_light = sun.is_some() || point_light.is_some();
+        if camera.is_some() || is_light || collider.is_some() || !components.is_empty() {
+            self.extras.push((place, Extras { camera, sun, point_light, collider, components }));
         }
     }
 }

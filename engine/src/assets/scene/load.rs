@@ -8,10 +8,10 @@ use hecs::EntityBuilder;
 use super::casting::Cast;
 use super::components::Components;
 use super::document::Document;
-use super::keys::{BUILT_IN_MESHES, MaterialKeys, MeshKeys};
 use super::list::{Extras, List, Row, at_entity};
 use super::plan::{PartRow, Plan, add};
 use super::syntax::{Named, Object};
+use super::top_keys::{MaterialKeys, MeshKeys, built_in_meshes};
 use super::watch::Watch;
 use super::{parents, paths};
 use crate::assets::{Model, file};
@@ -102,12 +102,13 @@ fn build_extras(extras: &Extras, components: &Components) -> Result<EntityBuilde
     add(&mut builder, extras.camera.as_ref().map(|Object(camera)| camera.build()).transpose()?);
     add(&mut builder, extras.sun.as_ref().map(|Object(sun)| sun.build()));
     add(&mut builder, extras.point_light.as_ref().map(|Object(light)| light.build()));
+    add(&mut builder, extras.collider.as_ref().map(|Object(solid)| solid.build()).transpose()?);
     components.read(&extras.components, &mut builder)?;
     Ok(builder)
 }
 
 fn build_meshes(own: Named<Object<MeshKeys>>) -> Result<BTreeMap<String, Mesh>> {
-    let mut meshes = BTreeMap::from(BUILT_IN_MESHES.map(|(name, mesh)| (name.to_owned(), mesh())));
+    let mut meshes = BTreeMap::from(built_in_meshes());
     for (name, Object(keys)) in own.0 {
         let mesh = keys.build().map_err(|error| error.at(format_args!("mesh {name:?}")))?;
         meshes.insert(name, mesh);

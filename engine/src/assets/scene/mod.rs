@@ -5,7 +5,7 @@ mod casting;
 mod components;
 mod describe;
 mod document;
-mod keys;
+mod entity_keys;
 mod list;
 mod load;
 mod parents;
@@ -15,6 +15,7 @@ mod roster;
 mod save;
 mod shared;
 mod syntax;
+mod top_keys;
 mod values;
 mod watch;
 

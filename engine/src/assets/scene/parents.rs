@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::keys::Reference;
+use super::entity_keys::Reference;
 use super::list::{List, at_entity};
 use crate::error::{Error, Result};
 use crate::limits;

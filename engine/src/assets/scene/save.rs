@@ -8,10 +8,10 @@ use serde::Serialize;
 
 use super::components::Components;
 use super::describe::Describer;
-use super::keys::{FogKeys, MeshKeys, SkyKeys, VERSION};
 use super::roster::{self, Copies};
 use super::shared::{Table, TextureFiles};
 use super::syntax;
+use super::top_keys::{FogKeys, MeshKeys, SkyKeys, VERSION};
 use super::values::Json;
 use super::watch::Watch;
 use crate::assets::{Model, file};

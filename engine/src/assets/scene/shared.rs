@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 
-use super::keys::{BUILT_IN_MESHES, MaterialKeys};
 use super::paths;
+use super::top_keys::{MaterialKeys, built_in_meshes};
 use super::watch::Watch;
 use crate::error::Result;
 use crate::material::Material;
@@ -21,7 +21,7 @@ pub(super) struct Table<T> {
 impl Table<Mesh> {
     /// Built-in meshes keep their names and need no entry.
     pub fn meshes() -> Self {
-        let built_in = BUILT_IN_MESHES.map(|(name, mesh)| (mesh().identity(), name.to_owned()));
+        let built_in = built_in_meshes().map(|(name, mesh)| (mesh.identity(), name));
         Self { names: built_in.into(), entries: Vec::new() }
     }
 

@@ -1,26 +1,15 @@
-//! The objects of a scene file, key by key. Loading and saving share them, so the two cannot drift.
+//! An entity of a scene file, key by key, for both loading and saving.
 
-use glam::{Quat, Vec2, Vec3};
+use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::value::RawValue;
 
 use super::syntax::{NameOr, Named, Object, Text};
-use super::values::{AlphaKind, Angle, Json, Spelling};
+use super::values::{Angle, Json, Spelling};
 use crate::color::Color;
 use crate::error::{Error, Result};
-use crate::material::{AlphaMode, Surface};
-use crate::mesh::Mesh;
-use crate::scene::{
-    AnimationPlayer, Camera, Fog, Handedness, PointLight, Projection, Sky, Spin, Sun,
-};
-use crate::texture::{Filter, Texture, Wrap};
-
-/// The version that is written, and the newest that is read.
-pub(super) const VERSION: u32 = 1;
-
-/// The meshes that every file can name.
-pub(super) const BUILT_IN_MESHES: [(&str, fn() -> Mesh); 3] =
-    [("cube", Mesh::cube), ("sphere", Mesh::sphere), ("plane", Mesh::plane)];
+use crate::physics::{Collider, ColliderShape};
+use crate::scene::{AnimationPlayer, Camera, Handedness, PointLight, Projection, Spin, Sun};
 
 #[derive(Default, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
@@ -55,6 +44,8 @@ pub(super) struct EntityKeys<'a> {
     pub sun: Option<Object<SunKeys>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub point_light: Option<Object<PointLightKeys>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub collider: Option<Object<ColliderKeys>>,
     #[serde(skip_serializing_if = "Named::is_empty")]
     pub components: Named<Box<RawValue>>,
 }
@@ -78,12 +69,13 @@ impl EntityKeys<'_> {
             camera,
             sun,
             point_light,
+            collider,
             components,
         } = self;
         let placed = position.is_some() || rotation.is_some() || scale.is_some() || spin.is_some();
         let dressed = mesh.is_some() || material.is_some() || tint.is_some();
         let holds = model.is_some() || animation.is_some() || !components.is_empty();
-        let acts = camera.is_some() || sun.is_some() || point_light.is_some();
+        let acts = camera.is_some() || sun.is_some() || point_light.is_some() || collider.is_some();
         name.is_some() || placed || dressed || holds || acts
     }
 }
@@ -110,127 +102,6 @@ impl Spelling for Reference {
             Self::Place(place) => place.serialize(out),
             Self::Name(name) => name.serialize(out),
         }
-    }
-}
-
-#[derive(Deserialize, Serialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct MeshKeys {
-    positions: Vec<Json<Vec3>>,
-    indices: Option<Vec<Json<u32>>>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    normals: Vec<Json<Vec3>>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    uvs: Vec<Json<Vec2>>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    colors: Vec<Json<Color>>,
-}
-
-impl MeshKeys {
-    pub fn of(mesh: &Mesh) -> Self {
-        fn spelled<T: Copy>(values: &[T]) -> Vec<Json<T>> {
-            values.iter().copied().map(Json).collect()
-        }
-        Self {
-            positions: spelled(mesh.positions()),
-            indices: Some(spelled(mesh.triangles().as_flattened())),
-            normals: spelled(mesh.normals()),
-            uvs: spelled(mesh.uvs()),
-            colors: spelled(mesh.colors()),
-        }
-    }
-
-    pub fn build(self) -> Result<Mesh> {
-        fn plain<T>(values: Vec<Json<T>>) -> Vec<T> {
-            let mut values = Vec::from_iter(values.into_iter().map(|Json(value)| value));
-            values.shrink_to_fit();
-            values
-        }
-        let mut mesh = Mesh::builder(plain(self.positions));
-        if let Some(indices) = self.indices {
-            mesh = mesh.indices(plain(indices));
-        }
-        mesh.normals(plain(self.normals)).uvs(plain(self.uvs)).colors(plain(self.colors)).build()
-    }
-}
-
-#[derive(Deserialize, Serialize)]
-#[serde(default, deny_unknown_fields)]
-pub(super) struct MaterialKeys {
-    color: Json<Color>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub texture: Option<String>,
-    filter: Json<Filter>,
-    wrap: WrapKey,
-    unlit: bool,
-    double_sided: bool,
-    alpha_mode: Json<AlphaKind>,
-    alpha_cutoff: Json<f32>,
-    emissive: Json<Color>,
-    specular: Json<f32>,
-    shininess: Json<f32>,
-}
-
-#[derive(Deserialize, Serialize)]
-#[serde(untagged, expecting = r#"expected "repeat", "clamp" or "mirror", or a pair of them"#)]
-enum WrapKey {
-    Both(Json<Wrap>),
-    Each([Json<Wrap>; 2]),
-}
-
-impl MaterialKeys {
-    /// `texture` is the path of the surface's texture.
-    pub fn of(surface: &Surface, texture: Option<String>) -> Self {
-        let (alpha_mode, alpha_cutoff) = match surface.alpha_mode {
-            AlphaMode::Opaque => (AlphaKind::Opaque, 0.5),
-            AlphaMode::Mask(cutoff) => (AlphaKind::Mask, cutoff),
-            AlphaMode::Blend => (AlphaKind::Blend, 0.5),
-        };
-        Self {
-            color: Json(surface.color),
-            texture,
-            filter: Json(surface.filter),
-            wrap: match surface.wrap {
-                [u, v] if u == v => WrapKey::Both(Json(u)),
-                pair => WrapKey::Each(pair.map(Json)),
-            },
-            unlit: surface.unlit,
-            double_sided: surface.double_sided,
-            alpha_mode: Json(alpha_mode),
-            alpha_cutoff: Json(alpha_cutoff),
-            emissive: Json(surface.emissive),
-            specular: Json(surface.specular),
-            shininess: Json(surface.shininess),
-        }
-    }
-
-    /// `texture` is what the `texture` key names.
-    pub fn build(self, texture: Option<Texture>) -> Surface {
-        Surface {
-            color: self.color.0,
-            texture,
-            filter: self.filter.0,
-            wrap: match self.wrap {
-                WrapKey::Both(Json(wrap)) => [wrap; 2],
-                WrapKey::Each(pair) => pair.map(|Json(wrap)| wrap),
-            },
-            unlit: self.unlit,
-            double_sided: self.double_sided,
-            alpha_mode: match self.alpha_mode.0 {
-                AlphaKind::Opaque => AlphaMode::Opaque,
-                AlphaKind::Mask => AlphaMode::Mask(self.alpha_cutoff.0),
-                AlphaKind::Blend => AlphaMode::Blend,
-            },
-            emissive: self.emissive.0,
-            specular: self.specular.0,
-            shininess: self.shininess.0,
-        }
-    }
-}
-
-impl Default for MaterialKeys {
-    fn default() -> Self {
-        Self::of(&Surface::PLAIN, None)
     }
 }
 
@@ -380,41 +251,33 @@ impl From<&str> for AnimationKeys {
     }
 }
 
-#[derive(Deserialize, Serialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct FogKeys {
-    color: Json<Color>,
-    start: Json<f32>,
-    end: Json<f32>,
+#[derive(Default, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct ColliderKeys {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    size: Option<Json<Vec3>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    radius: Option<Json<f32>>,
+    offset: Json<Vec3>,
+    sensor: bool,
 }
 
-impl FogKeys {
-    pub fn of(fog: &Fog) -> Self {
-        Self { color: Json(fog.color), start: Json(fog.start), end: Json(fog.end) }
+impl ColliderKeys {
+    pub fn of(collider: &Collider) -> Self {
+        let (size, radius) = match collider.shape {
+            ColliderShape::Cuboid { size } => (Some(Json(size)), None),
+            ColliderShape::Sphere { radius } => (None, Some(Json(radius))),
+        };
+        Self { size, radius, offset: Json(collider.offset), sensor: collider.is_sensor }
     }
 
-    pub fn build(&self) -> Result<Fog> {
-        if self.end.0 < self.start.0 {
-            return Err(Error::new("`end` is before `start`").at("fog"));
-        }
-        Ok(Fog::new(self.color.0, self.start.0, self.end.0))
-    }
-}
-
-#[derive(Deserialize, Serialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct SkyKeys {
-    zenith: Json<Color>,
-    horizon: Json<Color>,
-    ground: Json<Color>,
-}
-
-impl SkyKeys {
-    pub fn of(sky: &Sky) -> Self {
-        Self { zenith: Json(sky.zenith), horizon: Json(sky.horizon), ground: Json(sky.ground) }
-    }
-
-    pub fn build(&self) -> Sky {
-        Sky::new(self.zenith.0, self.horizon.0, self.ground.0)
+    pub fn build(&self) -> Result<Collider> {
+        let shape = match (self.size, self.radius) {
+            (Some(_), Some(_)) => return Err("collider: give `size` or `radius`, not both".into()),
+            (Some(Json(size)), None) => Collider::cuboid(size),
+            (None, Some(Json(radius))) => Collider::sphere(radius),
+            (None, None) => Collider::cube(),
+        };
+        Ok(Collider { offset: self.offset.0, is_sensor: self.sensor, ..shape })
     }
 }
