@@ -30,12 +30,14 @@ fn a_fault_in_the_text_names_its_line() {
         (r#""camera": {"fvo": 3}"#, "unknown key `fvo`"),
         (r#""name": "a", "name": "b""#, "repeated key `name`"),
         (r#""position": [0, 0, 0,]"#, "trailing comma"),
-        (r#""name": "a",}"#, "trailing comma"),
+        (r#""name": "a","#, "trailing comma"),
         (r#""position": [1, 2]"#, "expected [x, y, z], found [1.0, 2.0]"),
         (r#""position": [1, 2, 3, 4, 5]"#, "expected [x, y, z], found more than 4 numbers"),
         (r#""position": [1, "2", 3]"#, "expected a number, found string \"2\""),
         (r#""position": [1e39, 0, 0]"#, "1e39 is too large"),
-        (r#""position": [NaN, 0, 0]"#, "expected value"),
+        (r#""position": [NaN, 0, 0]"#, "expected value, found \"NaN, 0, 0]\""),
+        ("// a note", "key must be a string, found \"// a note\""),
+        ("“name”: 1", "key must be a string, found \"“name”: 1\""),
         (r#""scale": 2"#, "expected [x, y, z], found 2"),
         (r#""rotation": [0, 0, 0, 0]"#, "expected [yaw, pitch, roll], or a quaternion"),
         (r#""tint": "red""#, "expected a colour"),
@@ -134,8 +136,8 @@ fn what_is_no_scene_file_is_called_that() {
     assert_eq!(refusal("{}"), "not a scene file: it lacks \"version\": 1");
     assert_eq!(refusal(""), "line 1, column 1: the file ends inside a value");
     assert_eq!(refusal("{\"version\": 1"), "line 1, column 13: the file ends inside an object");
-    assert_eq!(refusal(b"{\n\"caf\xe9\": 1}"), "line 2: not UTF-8 text");
-    assert_eq!(refusal(b"\xff\xfe{\0}\0"), "line 1: not UTF-8 text");
+    assert_eq!(refusal(b"{\n\"caf\xe9\": 1}"), "line 2, column 5: not UTF-8 text");
+    assert_eq!(refusal(b"\xff\xfe{\0}\0"), "line 1, column 1: not UTF-8 text");
     let deep = entities(&format!(r#"{{"components": {{"health": {}"#, "[".repeat(1_000_000)));
     assert!(refusal(deep).starts_with("line 1, "));
 

@@ -48,14 +48,13 @@ impl Document {
     pub fn parse(bytes: &[u8]) -> Result<Self> {
         let bytes = file::without_bom(bytes);
         let text = str::from_utf8(bytes).map_err(|error| {
-            let line = 1 + count(&bytes[..error.valid_up_to()], b'\n');
-            Error::new("not UTF-8 text").at(format_args!("line {line}"))
+            Error::new("not UTF-8 text").at(syntax::place(bytes, error.valid_up_to()))
         })?;
         check_entity_count(text)?;
         match serde_json::from_str::<Object<Self>>(text) {
             Ok(Object(document)) if document.version.is_some() => Ok(document),
             Ok(_) => Err(format!("not a scene file: it lacks \"version\": {VERSION}").into()),
-            Err(error) => Err(syntax::located(&version_error(text).unwrap_or(error))),
+            Err(error) => Err(syntax::located(&version_error(text).unwrap_or(error), text)),
         }
     }
 
@@ -91,13 +90,10 @@ fn check_entity_count(text: &str) -> Result {
     struct Counted {
         entities: Vec<IgnoredAny>,
     }
-    if count(text.as_bytes(), b'{') <= limits::ENTITIES {
+    if text.bytes().filter(|&byte| byte == b'{').count() as u64 <= limits::ENTITIES {
         return Ok(());
     }
-    let counted: Counted = serde_json::from_str(text).map_err(|error| syntax::located(&error))?;
+    let counted: Counted =
+        serde_json::from_str(text).map_err(|error| syntax::located(&error, text))?;
     limits::check("entities", counted.entities.len() as u64, limits::ENTITIES)
-}
-
-fn count(bytes: &[u8], wanted: u8) -> u64 {
-    bytes.iter().filter(|&&byte| byte == wanted).count() as u64
 }
