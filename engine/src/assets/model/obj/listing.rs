@@ -189,7 +189,7 @@ impl Parser {
 
     /// `v`, `v/vt`, `v//vn` or `v/vt/vn`, each from 1, or back from the latest if it is negative.
     fn corner(&self, word: &str) -> Result<Corner> {
-        let malformed = || Error::new(format_args!("{word:.40} is not a corner of a face"));
+        let malformed = || Error::new(format_args!("\"{word:.40}\" is not a corner of a face"));
         let Listing { positions, uvs, normals, .. } = &self.listing;
         let counts = [positions.len(), uvs.len(), normals.len()];
         let mut indices = [None; 3];

@@ -48,7 +48,7 @@ pub(super) fn first_word(text: &str) -> (&str, &str) {
 
 pub(super) fn number(word: &str) -> Result<f32> {
     let number = word.parse().ok().filter(|number: &f32| number.is_finite());
-    number.ok_or_else(|| format!("{word:.40} is not a finite number").into())
+    number.ok_or_else(|| format!("\"{word:.40}\" is not a finite number").into())
 }
 
 impl<'a> Statement<'a> {
