@@ -146,7 +146,9 @@ class Gltf:
         samplers, channels = [], []
         for index, ((node, path), keys) in enumerate(tracks.items()):
             times = [[seconds * key / (len(keys) - 1)] for key in range(len(keys))]
-            samplers.append({"input": self.accessor("f", times), "output": self.accessor("f", keys)})
+            samplers.append(
+                {"input": self.accessor("f", times), "output": self.accessor("f", keys)}
+            )
             channels.append({"sampler": index, "target": {"node": node, "path": path}})
         self.push("animations", {"name": name, "samplers": samplers, "channels": channels})
 

@@ -62,7 +62,11 @@ def block(shape: Shape, x: int, z: int) -> None:
     for side, (dx, dz) in enumerate([(0, -1), (-1, 0), (0, 1), (1, 0)]):
         (u0, v0), (u1, v1), foot = rim[side - 1], rim[side], height(x + dx, z + dz)
         rock = 0xA89C98 if top - foot > STEP else 0xB08458
-        bands = [(foot, top, cover)] if is_sand else [(foot, top - 0.16, rock), (top - 0.16, top, cover)]
+        bands = (
+            [(foot, top, cover)]
+            if is_sand
+            else [(foot, top - 0.16, rock), (top - 0.16, top, cover)]
+        )
         for low, high, color in bands if foot < top else []:
             points = [(u0, low, v0), (u1, low, v1), (u1, high, v1), (u0, high, v0)]
             colors = [rgb(color, shade * 0.6)] * 2 + [rgb(color, shade * 0.9)] * 2
@@ -90,7 +94,9 @@ def window(shape: Shape, at: Vec, yaw: float = 0) -> None:
 def cottage(roof: Rgba) -> Shape:
     shape = Shape().box("wall", (0, 0.9, 0), (3.4, 1.8, 2.4), CREAM)
     gable = Shape().face("wall", [(1.7, 1.8, 1.2), (1.7, 1.8, -1.2), (1.7, 3, 0)], [CREAM] * 3)
-    gable.add(Shape().box("roof", (0, 1.05, 0), (3.9, 2.2, 0.14), roof), (0, 1.56, 1.52), (0, -45, 0))
+    gable.add(
+        Shape().box("roof", (0, 1.05, 0), (3.9, 2.2, 0.14), roof), (0, 1.56, 1.52), (0, -45, 0)
+    )
     window(gable, (1.7, 1.15, 0), 90)
     shape.add(gable).add(gable, rotation=(180, 0, 0))
     shape.box("wood", (0, 0.65, 1.2), (0.7, 1.3, 0.1), rgb(0x3E7C8C))
@@ -124,7 +130,9 @@ def beam() -> Shape:
         left = 1 - vertex.position[1] / 16
         return vertex._replace(color=rgb(0xFFE9B0, alpha=0.3 * left * left))
 
-    cone = Shape().lathe("beam", [(0.3 + y * 0.08, y) for y in (0.6, 4, 8, 12, 16)], 12).mapped(fade)
+    cone = (
+        Shape().lathe("beam", [(0.3 + y * 0.08, y) for y in (0.6, 4, 8, 12, 16)], 12).mapped(fade)
+    )
     return Shape().add(cone, rotation=(0, 0, 90)).add(cone, rotation=(0, 0, -90))
 
 
@@ -192,7 +200,9 @@ def tree(color: int) -> Shape:
 
 
 def write_lantern(path: Path) -> None:
-    shape = Shape().lathe("iron", [(0.1, 0), (0.04, 0.25), (0.035, 1.5), (0.15, 1.58), (0, 1.58)], 4)
+    shape = Shape().lathe(
+        "iron", [(0.1, 0), (0.04, 0.25), (0.035, 1.5), (0.15, 1.58), (0, 1.58)], 4
+    )
     shape.lathe("iron", [(0, 1.95), (0.27, 1.95), (0, 2.17)], 4)
     shape.lathe("flame", [(0.07, 1.58), (0.12, 1.9), (0, 1.9)], 4)
     shape.lathe("glass", [(0.14, 1.58), (0.21, 1.95)], 4)

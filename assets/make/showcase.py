@@ -20,7 +20,12 @@ SETTINGS: Json = {
     "fog": {"color": HAZE, "start": 30, "end": 190},
 }
 MATERIALS: Json = {
-    "sea": {"color": [0.02, 0.2, 0.34, 0.55], "alpha_mode": "blend", "specular": 0.7, "shininess": 160},
+    "sea": {
+        "color": [0.02, 0.2, 0.34, 0.55],
+        "alpha_mode": "blend",
+        "specular": 0.7,
+        "shininess": 160,
+    },
     "rock": {"color": "#8478a8"},
     "cloud": {"color": "#c08c90", "emissive": "#d890a0"},
 }

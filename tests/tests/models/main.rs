@@ -5,6 +5,7 @@ mod broken;
 mod files;
 mod gltf;
 mod obj;
+mod showcase;
 mod spawning;
 
 use cubelet::prelude::*;

@@ -31,6 +31,15 @@ fn a_second_model_replaces_the_first() {
 }
 
 #[test]
+fn parts_have_rising_ids_in_a_used_world_too() {
+    let mut world = World::new();
+    let used = Vec::from_iter((0..9).map(|_| world.spawn(())));
+    [5, 1, 7, 3].into_iter().for_each(|place| world.despawn(used[place]).unwrap());
+    let instance = Gltf::triangle().skinned().load().unwrap().spawn(&mut world, used[0]).unwrap();
+    assert!(instance.parts().is_sorted_by_key(|part| part.id()));
+}
+
+#[test]
 fn spawning_under_a_despawned_entity_fails_and_adds_nothing() {
     let mut world = World::new();
     let gone = world.spawn(());

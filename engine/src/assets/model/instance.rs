@@ -36,7 +36,10 @@ impl Model {
             world.remove_one::<AnimationPlayer>(parent).ok();
         }
 
-        let entities: Arc<[Entity]> = world.reserve_entities(self.0.parts.len() as u32).collect();
+        let mut entities = Vec::from_iter(world.reserve_entities(self.0.parts.len() as u32));
+        // Ties in depth go by id, and a used world hands out ids in any order.
+        entities.sort_unstable_by_key(|entity| entity.id());
+        let entities: Arc<[Entity]> = entities.into();
         let mut builder = EntityBuilder::new();
         for (part, &entity) in self.0.parts.iter().zip(entities.iter()) {
             let above = part.parent.map_or(parent, |index| entities[index]);

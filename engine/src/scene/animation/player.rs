@@ -132,6 +132,11 @@ impl AnimationPlayer {
         self.playing.is_none() || (!self.looping && self.time() == end)
     }
 
+    /// The places among the model's parts of those whose transforms are being set.
+    pub(crate) fn driven_parts(&self) -> &[usize] {
+        if self.playing.is_some() { &self.repertoire.targets } else { &[] }
+    }
+
     fn step(&mut self, seconds: f32) {
         let Some(head) = &mut self.playing else { return };
         head.looping = self.looping;
@@ -193,8 +198,8 @@ pub(crate) fn advance(world: &World, seconds: f32, workers: &Workers) {
 
     // hecs lends a column for writing to one thread only, so the poses are copied out serially.
     let mut transforms = world.view::<&mut Transform>();
-    for player in players.iter().filter(|player| player.playing.is_some()) {
-        for (&part, posed) in player.repertoire.targets.iter().zip(&player.pose) {
+    for player in players.iter() {
+        for (&part, posed) in player.driven_parts().iter().zip(&player.pose) {
             if let Some(transform) = transforms.get_mut(player.parts[part]) {
                 *transform = *posed;
             }
