@@ -39,7 +39,7 @@ def write_obj(path: Path, shape: Shape, materials: Mapping[str, Sequence[str]]) 
     for material, polygons in shape.polygons.items():
         faces.append(f"usemtl {material}")
         for polygon in polygons:
-            points = ["v {:z.3f} {:z.3f} {:z.3f}".format(*corner.position) for corner in polygon]
+            points = ["v " + " ".join(f"{v:z.3f}" for v in corner.position) for corner in polygon]
             indices = [numbers.setdefault(point, len(numbers) + 1) for point in points]
             faces.append("f " + " ".join(map(str, dict.fromkeys(indices))))
     path.write_text("\n".join([f"mtllib {library.name}", f"o {path.stem}", *numbers, *faces, ""]))

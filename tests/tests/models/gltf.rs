@@ -209,6 +209,18 @@ fn material_settings_carry_over() {
 }
 
 #[test]
+fn a_black_material_with_an_emissive_texture_shows_it_unlit() {
+    let glowing = json!([{
+        "pbrMetallicRoughness": {"baseColorFactor": [0, 0, 0, 1]},
+        "emissiveFactor": [1, 1, 1],
+        "emissiveTexture": {"index": 0},
+    }]);
+    let model = Gltf::textured().set("/materials", glowing).load().unwrap();
+    assert_same_material(&only_piece(&model).1, &material(&Gltf::textured()).with_unlit(true));
+    assert_warnings(&model, &[]);
+}
+
+#[test]
 fn samplers_set_the_filter_and_each_wrap() {
     let sampler = json!([{"magFilter": 9728, "wrapS": 33071, "wrapT": 33648}]);
     let file = Gltf::textured().set("/samplers", sampler).set("/textures/0/sampler", json!(0));

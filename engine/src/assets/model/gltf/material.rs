@@ -41,7 +41,8 @@ impl Materials {
         let json = item(&buffers.document.materials, index, "material")?;
         let look = cached(&mut self.looks, index.value(), || {
             let mut look = Look { material: untextured(json, sources)?, ..Look::default() };
-            if let Some(info) = &json.pbr_metallic_roughness.base_color_texture {
+            let base = json.pbr_metallic_roughness.base_color_texture.as_ref();
+            if let Some(info) = base.or(glowing_picture(json)) {
                 add_texture(&mut look, info, buffers, &mut self.images, sources)?;
             }
             Ok(look)
@@ -50,12 +51,20 @@ impl Materials {
     }
 }
 
+/// The emissive texture of a material that is otherwise black, which is an unlit one by another
+/// name. Blender writes an emission shader so.
+fn glowing_picture(json: &json::Material) -> Option<&Info> {
+    let pbr = &json.pbr_metallic_roughness;
+    let is_black = pbr.base_color_texture.is_none() && pbr.base_color_factor.0[..3] == [0.0; 3];
+    json.emissive_texture.as_ref().filter(|_| is_black)
+}
+
 fn untextured(json: &json::Material, sources: &mut Sources) -> Result<Material> {
     let pbr = &json.pbr_metallic_roughness;
     let left_out = [
         (json.normal_texture.is_some(), "normal"),
         (json.occlusion_texture.is_some(), "occlusion"),
-        (json.emissive_texture.is_some(), "emissive"),
+        (json.emissive_texture.is_some() && glowing_picture(json).is_none(), "emissive"),
         (pbr.metallic_roughness_texture.is_some(), "metallic-roughness"),
     ];
     for (_, kind) in left_out.iter().filter(|(is_there, _)| *is_there) {
@@ -75,12 +84,15 @@ fn untextured(json: &json::Material, sources: &mut Sources) -> Result<Material> 
     if extensions.is_some_and(|extensions| extensions.unlit.is_some()) {
         return Ok(material.with_unlit(true));
     }
+    let strength = extensions.and_then(|extensions| extensions.emissive_strength.as_ref());
+    let [r, g, b] = json.emissive_factor.0;
+    let glow = Color::rgba(r, g, b, a) * strength.map_or(1.0, |it| it.emissive_strength.0);
+    if glowing_picture(json).is_some() {
+        return Ok(material.with_color(glow).with_unlit(true));
+    }
     // A factor that is meant for a texture would, without it, apply to the whole surface.
     if json.emissive_texture.is_none() {
-        let strength = extensions.and_then(|extensions| extensions.emissive_strength.as_ref());
-        let strength = strength.map_or(1.0, |strength| strength.emissive_strength.0);
-        let [r, g, b] = json.emissive_factor.0;
-        material = material.with_emissive(Color::rgb(r, g, b) * strength);
+        material = material.with_emissive(glow.with_alpha(1.0));
     }
     if pbr.metallic_roughness_texture.is_none() {
         material = with_highlight(material, pbr.metallic_factor.0, pbr.roughness_factor.0);

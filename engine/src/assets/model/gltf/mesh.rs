@@ -115,7 +115,9 @@ fn warn_of_extras(json: &json::mesh::Primitive, sources: &mut Sources) {
     }
     for attribute in json.attributes.keys() {
         match attribute {
-            Invalid => sources.warn("custom vertex attributes are left out"),
+            Invalid | Valid(Semantic::Extras(_)) => {
+                sources.warn("custom vertex attributes are left out")
+            }
             Valid(Semantic::Colors(1..)) => sources.warn("colour sets past COLOR_0 are left out"),
             Valid(Semantic::Joints(JOINT_SETS..)) => {
                 sources.warn(format_args!("joints past {} a vertex are left out", 4 * JOINT_SETS));
