@@ -1,0 +1,175 @@
+//! The sample game, played through recordings.
+
+use std::fs;
+
+use cubelet::{InputEvent, Key, PadAxis, PadButton, SimdLevel};
+use cubelet_tests::{Studio, root, stderr, succeed};
+use image::RgbImage;
+use serde_json::{Value, json};
+
+const CUBES: u64 = 300;
+
+/// How a run ended.
+struct Ending {
+    said: String,
+    stats: Value,
+    picture: RgbImage,
+}
+
+impl Ending {
+    fn of(recording: &str, flags: &str) -> Self {
+        let studio = Studio::default();
+        studio.write("run", recording);
+        let files = "--replay run --headless --stats stats.json --screenshot last.png";
+        let said = succeed(&mut studio.game(&format!("{files} {flags}"))).stdout;
+        let (stats, picture) = (studio.json("stats.json"), studio.picture("last.png"));
+        Self { said: String::from_utf8(said).unwrap(), stats, picture }
+    }
+
+    fn cubes(&self) -> u64 {
+        self.stats["triangles"].as_u64().unwrap() / 12
+    }
+}
+
+/// Plays a small field. Each beat is some input and the tenths of a second that follow it.
+fn play(beats: &[(&[InputEvent], usize)]) -> Ending {
+    let header = json!({
+        "version": 1, "seed": 0, "size": [160, 90], "scene": null,
+        "backface_culling": true, "frustum_culling": true, "occlusion_culling": true,
+        "flags": {"cubes": CUBES.to_string()},
+    });
+    let frame = |input: &[InputEvent]| json!({"seconds": 0.1, "size": [160, 90], "input": input});
+    let mut recording = format!("{header}\n");
+    for &(input, frames) in beats {
+        recording += &format!("{}\n", frame(input));
+        recording += &format!("{}\n", frame(&[])).repeat(frames - 1);
+    }
+    Ending::of(&recording, "")
+}
+
+fn key(key: Key) -> [InputEvent; 2] {
+    [true, false].map(|down| InputEvent::Key(key, down))
+}
+
+fn button(button: PadButton) -> [InputEvent; 2] {
+    [true, false].map(|down| InputEvent::PadButton(0, button, down))
+}
+
+fn play_through() -> String {
+    fs::read_to_string(root().join("tests/fixtures/play-through.jsonl")).unwrap()
+}
+
+#[test]
+fn a_pad_alone_wins_and_ends_on_the_same_picture_on_any_threads_and_simd_level() {
+    let won = Ending::of(&play_through(), "--threads 1 --simd baseline");
+    assert_eq!(won.said, "Score 1936, with 12 of 12 golden cubes\n");
+    for (level, threads) in SimdLevel::available().into_iter().zip([2, 3, 5].into_iter().cycle()) {
+        let again = Ending::of(&play_through(), &format!("--threads {threads} --simd {level}"));
+        assert_eq!(again.said, won.said);
+        assert!(again.picture == won.picture, "{threads} threads, {level}");
+    }
+}
+
+#[test]
+fn gold_counts_for_nothing_once_time_is_up() {
+    let recording = play_through();
+    let (header, frames) = recording.split_once('\n').unwrap();
+    let wait = "{\"seconds\":0.125,\"size\":[1,1]}\n".repeat(8 * 46);
+    assert_eq!(Ending::of(&format!("{header}\n{wait}{frames}"), "").said, "");
+}
+
+#[test]
+fn cubes_are_added_and_removed_from_the_first_frame() {
+    for (add, remove) in
+        [(key(Key::Space), key(Key::X)), (button(PadButton::South), button(PadButton::East))]
+    {
+        assert_eq!(play(&[(&add, 1)]).cubes(), CUBES + 1);
+        assert_eq!(play(&[(&add, 1), (&add, 1), (&remove, 1)]).cubes(), CUBES + 1);
+        assert_eq!(play(&[(&add, 1), (&remove, 1), (&remove, 1)]).cubes(), CUBES);
+    }
+}
+
+#[test]
+fn a_shot_cube_scores_and_falls_into_eight_fragments_that_fade() {
+    let shoot = |wait| play(&[(&key(Key::Space), 1), (&key(Key::F), wait)]);
+    assert_eq!(shoot(3).cubes(), CUBES + 8);
+    let later = shoot(14);
+    assert_eq!((later.cubes(), &*later.said), (CUBES, "Score 5, with 0 of 12 golden cubes\n"));
+}
+
+#[test]
+fn nothing_moves_in_a_pause() {
+    let (pause, forward) =
+        (button(PadButton::Start), [InputEvent::PadAxis(0, PadAxis::LeftY, 1.0)]);
+    let paused = play(&[(&pause, 1), (&forward, 10)]);
+    assert!(paused.picture == play(&[(&pause, 1)]).picture);
+    let resumed = play(&[(&pause, 1), (&forward, 10), (&pause, 3)]);
+    assert!(resumed.stats["camera_position"][2].as_f64().unwrap() < -1.0);
+}
+
+#[test]
+fn a_restart_undoes_everything() {
+    let [forward, stop] = key(Key::W);
+    let (add, shoot, restart) = (key(Key::Space), key(Key::F), key(Key::R));
+    let restarted =
+        play(&[(&add, 1), (&shoot, 1), (&[forward], 5), (&[stop], 1), (&add, 1), (&restart, 3)]);
+    assert_eq!((restarted.cubes(), &*restarted.said), (CUBES, ""));
+    assert!(restarted.picture == play(&[(&[], 3)]).picture);
+}
+
+#[test]
+fn keys_switch_the_view_the_cullings_and_the_statistics() {
+    let plain = play(&[(&[], 3)]);
+    let view = key(Key::V);
+    assert!(play(&[(&view, 3)]).picture != plain.picture);
+    assert!(play(&[(&view, 1), (&view, 1), (&view, 1)]).picture == plain.picture);
+    assert!(play(&[(&key(Key::Tab), 3)]).picture != plain.picture);
+    for (switch, count) in [(Key::Digit2, "frustum_culled"), (Key::Digit3, "occlusion_culled")] {
+        let off = play(&[(&key(switch), 3)]);
+        assert_eq!(off.stats[count], 0);
+        assert!(off.picture == plain.picture);
+    }
+    let turn = [InputEvent::Key(Key::ArrowRight, true)];
+    let frozen = play(&[(&key(Key::Digit4), 1), (&turn, 10)]);
+    assert_eq!(frozen.stats["frustum_culled"], plain.stats["frustum_culled"]);
+    assert_ne!(play(&[(&turn, 10)]).stats["frustum_culled"], plain.stats["frustum_culled"]);
+}
+
+#[test]
+fn the_field_has_exactly_the_cubes_asked_for() {
+    let studio = Studio::default();
+    for (flag, cubes) in [("", 20_000), ("--cubes 0", 0), ("--cubes 5", 5)] {
+        succeed(&mut studio.game(&format!("{flag} --headless --frames 0 --size 8x8 --stats s")));
+        assert_eq!(studio.json("s")["triangles"], cubes * 12);
+    }
+    let refused = studio.game("--headless --cubes 4000000000").output().unwrap();
+    assert_eq!(refused.status.code(), Some(2));
+    assert!(stderr(&refused).contains("from 0 to 16000000"), "{}", stderr(&refused));
+}
+
+#[test]
+fn a_scene_is_shown_with_nothing_added_or_drawn_over_it() {
+    let studio = Studio::default();
+    studio.write("empty.json", r##"{"version": 1, "background": "#204060"}"##);
+    let flags =
+        "--scene empty.json --headless --frames 2 --size 160x90 --stats s --screenshot s.png";
+    succeed(&mut studio.game(flags));
+    assert_eq!(studio.json("s")["triangles"], 0);
+    assert!(studio.picture("s.png").pixels().all(|pixel| pixel.0 == [0x20, 0x40, 0x60]));
+}
+
+#[test]
+fn a_player_rebinds_the_game_through_a_file() {
+    let studio = Studio::default();
+    succeed(&mut studio.game("--cubes 0 --save-bindings keys.json"));
+    studio.write("keys.json", studio.text("keys.json").replace("\"Space\"", "\"Enter\""));
+    let flags = "--cubes 0 --bindings keys.json --headless --frames 0 --size 8x8 --record run";
+    succeed(&mut studio.game(flags));
+    let header = studio.text("run");
+    for (pressed, triangles) in [(Key::Space, 0), (Key::Enter, 12)] {
+        let frame = json!({"seconds": 0.1, "size": [8, 8], "input": key(pressed)});
+        studio.write("run", format!("{header}{frame}\n"));
+        succeed(&mut studio.game("--replay run --headless --stats s"));
+        assert_eq!(studio.json("s")["triangles"], triangles);
+    }
+}
