@@ -214,4 +214,30 @@ mod tests {
         }
         assert!((CACHE_BYTES..CACHE_BYTES + (1 << 20)).contains(&most));
     }
+
+    #[test]
+    fn a_damaged_font_is_refused_or_drawn() {
+        let rounds = std::env::var("CUBELET_ROUNDS").map_or(1, |rounds| rounds.parse().unwrap());
+        let (rng, mut drawn) = (&mut fastrand::Rng::with_seed(1), 0);
+        for _ in 0..200 * rounds {
+            let mut bytes = epaint_default_fonts::HACK_REGULAR.to_vec();
+            // The tables that describe the rest come first.
+            for reach in [5000, 50_000, bytes.len()] {
+                (0..reach / 400).for_each(|_| bytes[rng.usize(..reach)] = rng.u8(..));
+            }
+            let Ok(font) = Font::decode(bytes) else { continue };
+            let (typeface, paint) = (Typeface::new(&font, 20.0), Paint::new(Color::WHITE));
+            let picture = sketch(200, 50, |canvas| {
+                Glyphs::default().draw(
+                    canvas,
+                    typeface,
+                    "Quiz 7\té\nЖ@ñ한",
+                    (Vec2::ZERO, 0.0),
+                    paint,
+                );
+            });
+            drawn += usize::from(picture.concat().contains('+'));
+        }
+        assert!(drawn > 50 * rounds);
+    }
 }
