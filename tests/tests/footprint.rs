@@ -7,7 +7,7 @@ use std::process::Command;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use cubelet::prelude::*;
-use cubelet_tests::Dice;
+use cubelet_tests::{Dice, root};
 
 static ALLOCATIONS: AtomicUsize = AtomicUsize::new(0);
 static BYTES_HELD: AtomicUsize = AtomicUsize::new(0);
@@ -88,6 +88,52 @@ fn turn_on_every_look(app: &mut App, dice: &mut Dice) {
     }
 }
 
+/// A skinned model in the middle of a cross-fade, whose walk comes round with everything else.
+fn add_an_animated_model(app: &mut App) {
+    let robot = app.world.spawn((Transform::at(0.0, 0.0, 7.0),));
+    let model = Model::load(root().join("assets/models/robot.glb")).unwrap();
+    model.spawn(&mut app.world, robot).unwrap();
+    let player = app.world.query_one_mut::<&mut AnimationPlayer>(robot).unwrap();
+    player.play("wave").unwrap();
+    player.cross_fade("walk", 1000.0).unwrap();
+    player.speed = player.duration() / (PERIOD as f32 * FRAME_TIME);
+}
+
+/// Colliders that meet and part, a character, rays, camera controls, gizmos and the HUD.
+fn add_a_game(app: &mut App, dice: &mut Dice) {
+    for _ in 0..200 {
+        let cube = app.world.spawn(spinning_cube(dice, 1.0));
+        app.world.insert_one(cube, Collider::cube()).unwrap();
+    }
+    app.world.spawn((Transform::at(0.0, -20.5, 0.0), Collider::cuboid(vec3(50.0, 1.0, 50.0))));
+    let hero =
+        app.world.spawn((Transform::at(0.0, -19.5, 0.0), Collider::sphere(0.5), Smooth::default()));
+    let camera = app.camera().unwrap();
+    app.world.insert_one(camera, FlyControl::default()).unwrap();
+    app.world.spawn((Transform::IDENTITY, Camera::default(), FollowControl::new(hero, 5.0)));
+    app.world.spawn((
+        Transform::at(1.0, 2.0, 3.0),
+        Camera::default(),
+        OrbitControl::around(Vec3::ZERO),
+    ));
+    app.add_system(Stage::FixedUpdate, move |ctx| {
+        ctx.move_and_slide(hero, vec3(0.1, -1.0, 0.0)).map(drop)
+    });
+
+    let icon = Texture::new(8, 8, &dice.blotches(8)).unwrap();
+    app.show_statistics = true;
+    app.add_system(Stage::Update, move |ctx| {
+        let hits = [ctx.pick(vec2(70.0, 40.0)), ctx.cast_ray(Ray::new(Vec3::Y * 9.0, Vec3::NEG_Y))];
+        for hit in hits {
+            ctx.gizmos.sphere(hit.expect("both rays meet something").point, 0.5, Color::WHITE);
+        }
+        let (frame, events) = (ctx.time.frame(), ctx.collisions().len());
+        ctx.hud.text(Vec2::ZERO, format_args!("frame {frame:04}: {events:03} collisions"));
+        ctx.hud.rect(Vec2::ZERO, Vec2::splat(20.0), Color::WHITE.with_alpha(0.5));
+        ctx.hud.sprite(Vec2::ZERO, Vec2::splat(16.0), &icon);
+    });
+}
+
 /// The allocations of one period, once the buffers have had a few to grow in.
 fn steady_allocations(app: &mut App) -> usize {
     let mut period = || (0..PERIOD).for_each(|_| app.step(FRAME_TIME).unwrap());
@@ -108,9 +154,14 @@ fn assert_steady_frames_allocate_nothing(threads: usize) {
     assert!(app.counts().drawn > 0);
 
     turn_on_every_look(&mut app, &mut dice);
-    for view in [ViewMode::Shaded, ViewMode::Wireframe, ViewMode::Depth] {
-        app.settings.view = view;
-        assert_eq!(steady_allocations(&mut app), 0, "every feature, {view:?}");
+    assert_eq!(steady_allocations(&mut app), 0, "with every look");
+    add_an_animated_model(&mut app);
+    assert_eq!(steady_allocations(&mut app), 0, "with an animated model");
+    add_a_game(&mut app, &mut dice);
+    assert_eq!(steady_allocations(&mut app), 0, "with a game");
+    for view in [ViewMode::Wireframe, ViewMode::Depth] {
+        (app.settings.view, app.settings.freeze_culling) = (view, view == ViewMode::Depth);
+        assert_eq!(steady_allocations(&mut app), 0, "{:?}", app.settings);
     }
 }
 

@@ -17,8 +17,8 @@ const TOLERANCE: f64 = 1.5;
 const SHIFT: f64 = 1.0 / 64.0;
 /// How far from the true one a mip level may be.
 const LEVEL_BIAS: f64 = 0.4;
-/// How far from the true one a shadow's edge may be, in world units: about two pixels here.
-const SHADOW_SHIFT: f64 = 0.15;
+/// How far from the true one a shadow's edge may be, in pixels: two texels of the shadow map.
+const SHADOW_SHIFT: f64 = 3.5;
 
 /// The freedoms of a right picture, least first. Those for textures and shadows are granted only
 /// to scenes that have them.

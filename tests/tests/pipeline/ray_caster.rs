@@ -18,7 +18,7 @@ pub struct Leeway {
     /// Moves the pixel, as snapping moves the triangles.
     pub shift: DVec2,
     pub shortcuts: Shortcuts,
-    /// Moves the point that is tested for shadow, as the texels of a shadow map do.
+    /// Moves the point that is tested for shadow, in pixels, as the texels of a shadow map do.
     pub shadow_shift: DVec3,
 }
 
@@ -149,13 +149,15 @@ impl<'a> RayCaster<'a> {
         let mut color = albedo.truncate();
         if !look.unlit {
             color *= rgb(self.scene.environment.ambient);
-            for (towards, power) in self.lights(point.position, leeway) {
+            let pixel = self.ray(at + DVec2::X).at(crossing.distance).distance(point.position);
+            let shadow_probe = point.position + leeway.shadow_shift * pixel;
+            for (towards, power) in self.lights(point.position, shadow_probe) {
                 let facing = point.normal.dot(towards);
                 if facing > 0.0 {
                     let halfway = (towards - ray.step.normalize()).normalize();
                     let glint = point.normal.dot(halfway).max(0.0).powf(look.specular.1.into());
                     color +=
-                        power * (albedo.truncate() * facing + glint * f64::from(look.specular.0));
+                        power * facing * (albedo.truncate() + glint * f64::from(look.specular.0));
                 }
             }
         }
@@ -168,11 +170,11 @@ impl<'a> RayCaster<'a> {
     }
 
     /// For each light that reaches `position`, the unit vector towards it and what is left of it.
-    fn lights(&self, position: DVec3, leeway: Leeway) -> Vec<(DVec3, DVec3)> {
+    fn lights(&self, position: DVec3, shadow_probe: DVec3) -> Vec<(DVec3, DVec3)> {
         let mut lights = Vec::new();
         let caster = self.suns.iter().position(|(sun, _)| sun.shadows);
         for (index, &(sun, towards)) in self.suns.iter().enumerate() {
-            if caster != Some(index) || !self.in_shadow(position + leeway.shadow_shift, towards) {
+            if caster != Some(index) || !self.in_shadow(shadow_probe, towards) {
                 lights.push((towards, rgb(sun.color * sun.intensity)));
             }
         }

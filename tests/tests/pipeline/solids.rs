@@ -12,6 +12,12 @@ pub struct Ray {
     pub step: DVec3,
 }
 
+impl Ray {
+    pub fn at(self, distance: f64) -> DVec3 {
+        self.origin + self.step * distance
+    }
+}
+
 pub struct Solid<'a> {
     pub body: &'a Body,
     pub origin: DVec3,
