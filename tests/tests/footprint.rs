@@ -1,15 +1,17 @@
 //! What frames cost in memory, as told by an allocator that counts.
 
 use std::alloc::{GlobalAlloc, Layout, System};
+use std::backtrace::Backtrace;
 use std::collections::VecDeque;
 use std::f32::consts::TAU;
 use std::process::Command;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use cubelet::prelude::*;
 use cubelet_tests::{Dice, root};
 
-static ALLOCATIONS: AtomicUsize = AtomicUsize::new(0);
+/// The next allocation clears this, and prints where it was made.
+static WATCHING: AtomicBool = AtomicBool::new(false);
 static BYTES_HELD: AtomicUsize = AtomicUsize::new(0);
 static MOST_BYTES_HELD: AtomicUsize = AtomicUsize::new(0);
 
@@ -22,7 +24,9 @@ static ALLOCATOR: Counting = Counting;
 #[allow(unsafe_code, reason = "an allocator cannot be written without it")]
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.fetch_add(1, Relaxed);
+        if WATCHING.swap(false, Relaxed) {
+            eprintln!("{} bytes were allocated at\n{}", layout.size(), Backtrace::force_capture());
+        }
         MOST_BYTES_HELD
             .fetch_max(BYTES_HELD.fetch_add(layout.size(), Relaxed) + layout.size(), Relaxed);
         // SAFETY: the caller keeps the same contract with us.
@@ -134,14 +138,13 @@ fn add_a_game(app: &mut App, dice: &mut Dice) {
     });
 }
 
-/// The allocations of one period, once the buffers have had a few to grow in.
-fn steady_allocations(app: &mut App) -> usize {
+/// Watches one period, once the buffers have had a few to grow in.
+fn assert_no_allocation(app: &mut App, name: &str) {
     let mut period = || (0..PERIOD).for_each(|_| app.step(FRAME_TIME).unwrap());
     (0..3).for_each(|_| period());
-    let before = ALLOCATIONS.load(Relaxed);
-    assert!(before > 0, "the allocator is not counting");
+    WATCHING.store(true, Relaxed);
     period();
-    ALLOCATIONS.load(Relaxed) - before
+    assert!(WATCHING.swap(false, Relaxed), "a steady frame allocated {name}");
 }
 
 fn assert_steady_frames_allocate_nothing(threads: usize) {
@@ -150,19 +153,28 @@ fn assert_steady_frames_allocate_nothing(threads: usize) {
     app.add_system(Stage::Update, |ctx| {
         ctx.par_for_each::<&mut Tint>(|tint| tint.0.r = 1.0 - tint.0.r)
     });
-    assert_eq!(steady_allocations(&mut app), 0, "plain cubes");
+    assert_no_allocation(&mut app, "with plain cubes");
     assert!(app.counts().drawn > 0);
 
     turn_on_every_look(&mut app, &mut dice);
-    assert_eq!(steady_allocations(&mut app), 0, "with every look");
+    assert_no_allocation(&mut app, "with every look");
     add_an_animated_model(&mut app);
-    assert_eq!(steady_allocations(&mut app), 0, "with an animated model");
+    assert_no_allocation(&mut app, "with an animated model");
     add_a_game(&mut app, &mut dice);
-    assert_eq!(steady_allocations(&mut app), 0, "with a game");
+    assert_no_allocation(&mut app, "with a game");
     for view in [ViewMode::Wireframe, ViewMode::Depth] {
         (app.settings.view, app.settings.freeze_culling) = (view, view == ViewMode::Depth);
-        assert_eq!(steady_allocations(&mut app), 0, "{:?}", app.settings);
+        assert_no_allocation(&mut app, &format!("in the {view:?} view"));
     }
+}
+
+#[test]
+fn an_allocation_is_noticed() {
+    alone(|| {
+        WATCHING.store(true, Relaxed);
+        std::hint::black_box(Box::new(1));
+        assert!(!WATCHING.load(Relaxed));
+    });
 }
 
 #[test]

@@ -251,7 +251,15 @@ fn copy_of(original: &App) -> App {
                 }
             )*};
         }
-        copy!(Transform, Parent, Camera, Sun, Mesh, Material, Tint);
+        copy!(Transform, Camera, Sun, Mesh, Material, Tint);
+        if let Some(&Parent(parent)) = entity.get::<&Parent>().as_deref() {
+            // The copy does not know which ids have died.
+            parts.add(Parent(if original.world.contains(parent) {
+                parent
+            } else {
+                Entity::DANGLING
+            }));
+        }
         copy.world.spawn_at(entity.entity(), parts.build());
     }
     copy

@@ -58,7 +58,10 @@ fn wall(x: f32, z: f32, width: f32) -> (Transform, Mesh) {
 fn a_wall_hides_what_is_behind_it_and_the_frustum_drops_what_is_outside() {
     let (mut app, mut dice) = (stage(), Dice::new(1));
     app.world.spawn(wall(0.0, -5.0, 40.0));
-    scatter_cubes(&mut app, &mut dice, 300, Vec3::Z * -60.0, 10.0);
+    for _ in 0..300 {
+        let behind = Transform::from_position(dice.vector(-10.0..10.0) - Vec3::Z * 40.0);
+        app.world.spawn((behind, Mesh::cube()));
+    }
     for way in [Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y, Vec3::Z, Vec3::NEG_Z * 20.0] {
         scatter_cubes(&mut app, &mut dice, 10, way * 100.0 - Vec3::Z * 20.0, 5.0);
     }

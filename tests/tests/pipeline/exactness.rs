@@ -19,6 +19,8 @@ const SHIFT: f64 = 1.0 / 64.0;
 const LEVEL_BIAS: f64 = 0.4;
 /// How far from the true one a shadow's edge may be, in pixels: two texels of the shadow map.
 const SHADOW_SHIFT: f64 = 3.5;
+/// How close above a surface a thing may be and cast no shadow on it, in pixels.
+const SHADOW_LIFT: f64 = 3.5;
 
 /// The freedoms of a right picture, least first. Those for textures and shadows are granted only
 /// to scenes that have them.
@@ -32,20 +34,18 @@ fn leeways(features: &[Feature]) -> Vec<Leeway> {
                 .extend([false, true].map(|blend_encoded| Shortcuts { level_bias, blend_encoded }));
         }
     }
-    let mut shadow_shifts = vec![DVec3::ZERO];
+    let mut probes = vec![(DVec2::ZERO, 0.0)];
     if features.contains(&Shadows) {
-        let around = (0..27).map(|i| DVec3::from([i % 3, i / 3 % 3, i / 9].map(f64::from)) - 1.0);
-        let ways = around.filter_map(DVec3::try_normalize);
-        shadow_shifts.extend(ways.flat_map(|way| [0.3, 1.0].map(|part| way * part * SHADOW_SHIFT)));
+        // A spiral that fills the disc evenly.
+        let spiral = (0..64).map(f64::from).map(|i| DVec2::from_angle(i * 2.4) * (i / 63.0).sqrt());
+        probes
+            .extend(spiral.flat_map(|at| [0.0, SHADOW_LIFT].map(|lift| (at * SHADOW_SHIFT, lift))));
     }
     let mut leeways = Vec::new();
     for shift in shifts {
-        for &shadow_shift in &shadow_shifts {
-            leeways.extend(filters.iter().map(|&shortcuts| Leeway {
-                shift,
-                shortcuts,
-                shadow_shift,
-            }));
+        for &(shadow_shift, shadow_lift) in &probes {
+            let leeway = |&shortcuts| Leeway { shift, shortcuts, shadow_shift, shadow_lift };
+            leeways.extend(filters.iter().map(leeway));
         }
     }
     leeways

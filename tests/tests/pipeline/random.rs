@@ -31,6 +31,9 @@ pub enum Feature {
 
 use Feature::*;
 
+/// Between two 8-bit alphas, so that no texel is left to rounding.
+const CUTOFF: f32 = 0.41;
+
 pub const EVERYTHING: &[Feature] = &[
     Stretching,
     Hierarchy,
@@ -164,7 +167,7 @@ impl Maker<'_> {
         if self.sometimes(Blending) {
             (look.alpha_mode, look.color.a) = (AlphaMode::Blend, self.dice.within(0.2..0.9));
         } else if self.sometimes(Masking) {
-            (look.alpha_mode, look.texels) = (AlphaMode::Mask(0.4), Some(self.noise(wrap)));
+            (look.alpha_mode, look.texels) = (AlphaMode::Mask(CUTOFF), Some(self.noise(wrap)));
         }
         if self.sometimes(Glow) {
             (look.emissive, look.unlit) = (self.dice.color() * 0.3, self.dice.bool());

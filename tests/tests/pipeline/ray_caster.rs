@@ -18,8 +18,11 @@ pub struct Leeway {
     /// Moves the pixel, as snapping moves the triangles.
     pub shift: DVec2,
     pub shortcuts: Shortcuts,
-    /// Moves the point that is tested for shadow, in pixels, as the texels of a shadow map do.
-    pub shadow_shift: DVec3,
+    /// Moves the point that is tested for shadow across the sunlight and along its surface, in
+    /// pixels, as the texels of a shadow map do.
+    pub shadow_shift: DVec2,
+    /// Lifts that point off its surface, in pixels, as a shadow map must to spare it its own shadow.
+    pub shadow_lift: f64,
 }
 
 pub struct RayCaster<'a> {
@@ -150,7 +153,13 @@ impl<'a> RayCaster<'a> {
         if !look.unlit {
             color *= rgb(self.scene.environment.ambient);
             let pixel = self.ray(at + DVec2::X).at(crossing.distance).distance(point.position);
-            let shadow_probe = point.position + leeway.shadow_shift * pixel;
+            let shadow_probe = |sun: DVec3| {
+                let (right, up) = sun.any_orthonormal_pair();
+                let aside = right * leeway.shadow_shift.x + up * leeway.shadow_shift.y;
+                let facing = triangle.front.dot(sun);
+                let rise = leeway.shadow_lift / facing.abs() - triangle.front.dot(aside) / facing;
+                point.position + (aside + sun * rise) * pixel
+            };
             for (towards, power) in self.lights(point.position, shadow_probe) {
                 let facing = point.normal.dot(towards);
                 if facing > 0.0 {
@@ -170,11 +179,15 @@ impl<'a> RayCaster<'a> {
     }
 
     /// For each light that reaches `position`, the unit vector towards it and what is left of it.
-    fn lights(&self, position: DVec3, shadow_probe: DVec3) -> Vec<(DVec3, DVec3)> {
+    fn lights(
+        &self,
+        position: DVec3,
+        shadow_probe: impl Fn(DVec3) -> DVec3,
+    ) -> Vec<(DVec3, DVec3)> {
         let mut lights = Vec::new();
         let caster = self.suns.iter().position(|(sun, _)| sun.shadows);
         for (index, &(sun, towards)) in self.suns.iter().enumerate() {
-            if caster != Some(index) || !self.in_shadow(shadow_probe, towards) {
+            if caster != Some(index) || !self.in_shadow(shadow_probe(towards), towards) {
                 lights.push((towards, rgb(sun.color * sun.intensity)));
             }
         }

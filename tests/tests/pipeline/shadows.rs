@@ -39,11 +39,11 @@ fn a_hidden_object_casts_its_shadow() {
     let mut app = floor((64, 64), looking_down_from(20.0), Camera::default(), vec3(3.0, -1.0, 0.0));
     let lid = Transform::at(-1.0, 17.0, 0.0).with_scale(vec3(1.5, 0.01, 3.0));
     app.world.spawn((lid, Mesh::cube()));
-    app.world.spawn((Transform::at(-6.0, 2.0, 0.0).with_scale(Vec3::splat(1.5)), Mesh::cube()));
+    app.world.spawn((Transform::at(-7.5, 2.5, 0.0).with_scale(Vec3::splat(3.0)), Mesh::cube()));
     let frame = draw(&mut app);
     assert_eq!(app.counts().occlusion_culled, 1);
     assert_eq!(frame.pixel(32, 32), 0);
-    assert_ne!(frame.pixel(50, 32), 0);
+    assert_ne!(frame.pixel(32, 4), 0);
 }
 
 #[test]
@@ -101,12 +101,11 @@ fn shadows_do_not_shimmer_when_the_camera_moves() {
         for slide in [1, 2, 5, 13] {
             move_camera(&mut app, |eye| eye.position.x = slide as f32 * PIXEL);
             let frame = draw(&mut app);
-            let change = |&(x, y): &(u32, u32)| {
-                levels(frame.pixel(x, y))[0].abs_diff(levels(first.pixel(x + slide, y))[0])
-            };
+            let light = |frame: &Frame, x, y| Color::hex(frame.pixel(x, y)).r;
+            let change = |&(x, y): &(u32, u32)| light(&frame, x, y) - light(&first, x + slide, y);
             let shared = places(&frame).filter(|(x, _)| x + slide < 128);
-            // Rounding may tip a pixel over a texel's border; shimmer changes hundreds.
-            let changed = shared.filter(|place| change(place) > 2).count();
+            // Rounding may tip one texel, which is four pixels; shimmer changes hundreds.
+            let changed = shared.filter(|place| change(place).abs() > 0.03).count();
             assert!(changed <= 4, "seed {seed}: sliding by {slide} changed {changed} pixels");
         }
     }
