@@ -1,5 +1,3 @@
-//! The smallest program: a lit, spinning cube.
-
 use cubelet::prelude::*;
 
 fn main() -> cubelet::Result {

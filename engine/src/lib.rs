@@ -1,4 +1,32 @@
 //! A small ECS game engine that draws 3D on the CPU.
+//!
+//! Its goals, in order: to be fast with no GPU, to draw the same pixels on every machine, and to be
+//! a pleasure to read.
+//!
+//! ```no_run
+#![doc = include_str!("../examples/cube.rs")]
+//! ```
+//!
+//! An [`App`] holds a plain [`hecs::World`]. Every entity with a [`Transform`] and a [`Mesh`] is
+//! drawn, through the entity that has a [`Camera`]. A *system* is a function that gets the
+//! [`Context`] and runs in its [`Stage`] of each frame. [`App::run`] opens a window, and
+//! [`App::step`] runs one frame without one, which is all that a test needs.
+//!
+//! | for | see |
+//! |---|---|
+//! | places and motion | [`Transform`], [`Parent`], [`Spin`], [`Time`], [`Smooth`] |
+//! | looks | [`Material`], [`Tint`], [`Texture`], [`Sun`], [`PointLight`], [`Environment`] |
+//! | files | [`Model`], [`AnimationPlayer`], [`Context::load_scene`], [`Context::save_scene`] |
+//! | playing | [`Input`], [`FlyControl`], [`Collider`], [`Ray`], [`Hud`], [`Gizmos`] |
+//! | running and testing | [`Options`], [`Frame`], [`RenderSettings`], [`limits`] |
+//!
+//! Space is right-handed, with +Y up and -Z forward. Angles are radians. The manual is in the
+//! crate's `docs` folder.
+//!
+//! # Features
+//!
+//! `window` opens real windows, and `gamepad` reads real pads; both are on by default. On Linux,
+//! `gamepad` needs libudev-dev to build. With neither, the engine needs no system library.
 
 #![warn(missing_docs)]
 
@@ -25,26 +53,59 @@ mod workers;
 
 pub use {glam, hecs};
 
-pub use app::*;
-pub use assets::*;
-pub use color::Color;
+pub use app::{
+    App, Commands, Context, Flag, Options, Smooth, Stage, SystemResult, Time, WindowSettings,
+};
+pub use assets::{Model, ModelInstance, ModelPart};
+pub use color::{Color, Tint};
 pub use error::{Error, Result};
 pub use geometry::Aabb;
-pub use input::*;
+pub use input::{
+    Control, Controls, FlyControl, FollowControl, Input, InputEvent, Key, MouseAxis, MouseButton,
+    OrbitControl, PadAxis, PadButton, Rumble, Signal,
+};
 pub use material::{AlphaMode, Material};
 pub use mesh::{Mesh, MeshBuilder};
-pub use overlay::*;
-pub use physics::*;
-pub use platform::*;
-pub use render::*;
-pub use scene::*;
+pub use overlay::{Anchor, Font, Gizmos, Hud, HudItem};
+pub use physics::{Collider, Collision, Hit, Ray, Slide};
+pub use render::{Counts, Frame, RenderSettings, ViewMode};
+pub use scene::{
+    AnimationPlayer, Camera, Environment, Fog, Handedness, Name, Parent, PointLight, Projection,
+    Sky, Spin, Sun,
+};
 pub use simd::SimdLevel;
 pub use texture::{Filter, Texture, Wrap};
+pub use transform::Transform;
 
 /// Everything a game usually names: `use cubelet::prelude::*;`.
 pub mod prelude {
-    pub use crate::{Aabb, AlphaMode, Color, Filter, Material, Mesh, Texture, Wrap};
-    pub use crate::{app::*, assets::*, input::*, overlay::*, physics::*, render::*, scene::*};
-    pub use glam::{Quat, Vec2, Vec3, vec2, vec3};
-    pub use hecs::{Entity, World};
+    #[doc(no_inline)]
+    pub use crate::{
+        Aabb, AlphaMode, Anchor, AnimationPlayer, App, Camera, Collider, Collision, Color,
+        Commands, Context, Control, Controls, Counts, Environment, Filter, Flag, FlyControl, Fog,
+        FollowControl, Font, Frame, Gizmos, Handedness, Hit, Hud, Input, InputEvent, Key, Material,
+        Mesh, Model, ModelInstance, ModelPart, MouseAxis, MouseButton, Name, Options, OrbitControl,
+        PadAxis, PadButton, Parent, PointLight, Projection, Ray, RenderSettings, Rumble, Sky,
+        Slide, Smooth, Spin, Stage, Sun, Texture, Time, Tint, Transform, ViewMode, Wrap,
+    };
+    #[doc(no_inline)]
+    pub use {
+        glam::{Quat, Vec2, Vec3, vec2, vec3},
+        hecs::{Entity, World},
+    };
+}
+
+/// The manual's code runs as doctests.
+#[cfg(doctest)]
+mod manual {
+    macro_rules! pages {
+        ($($name:ident $file:literal),*) => {
+            $(#[doc = include_str!(concat!("../docs/", $file))] mod $name {})*
+        };
+    }
+    pages!(
+        collisions "collisions.md", hud "hud.md", input "input.md", materials "materials.md",
+        models "models.md", scene_format "scene-format.md", testing "testing.md",
+        tutorial "tutorial.md"
+    );
 }

@@ -4,8 +4,8 @@ pub(crate) mod animation;
 mod camera;
 mod environment;
 pub(crate) mod hierarchy;
-mod name;
 mod light;
+mod name;
 pub(crate) mod spin;
 pub(crate) mod viewport;
 
@@ -14,8 +14,8 @@ pub(crate) use camera::Eye;
 pub use camera::{Camera, Handedness, Projection};
 pub use environment::{Environment, Fog, Sky};
 pub use hierarchy::Parent;
-pub use name::Name;
 pub use light::{PointLight, Sun};
+pub use name::Name;
 pub use spin::Spin;
 
 pub use crate::color::Tint;
