@@ -7,7 +7,7 @@ use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 
 use super::options::Options;
@@ -100,11 +100,15 @@ fn parse(bytes: &[u8]) -> Result<(Header, Vec<Cue>)> {
         match parse_cue(line) {
             Ok(cue) => cues.push(cue),
             // A full disk or a power cut can leave the last line half written.
-            Err(_) if !line.ends_with(b"\n") && !line.trim_ascii().ends_with(b"}") => break,
+            Err(_) if !line.ends_with(b"\n") && is_cut_short(line) => break,
             Err(error) => return Err(place(number)(error)),
         }
     }
     Ok((header, cues))
+}
+
+fn is_cut_short(line: &[u8]) -> bool {
+    serde_json::from_slice::<IgnoredAny>(line).is_err_and(|error| error.is_eof())
 }
 
 fn parse_header(line: &[u8]) -> Result<Header> {

@@ -89,6 +89,10 @@ impl Time {
         }
         let due = (self.owed + ROUNDING).floor();
         self.owed -= due;
+        // Left to add up, rounding would one day give a frame of whole steps one too many or too few.
+        if due > 0.0 && self.owed < ROUNDING {
+            self.owed = 0.0;
+        }
         (due as u32).min(self.max_fixed_steps)
     }
 }

@@ -33,7 +33,8 @@ pub(in crate::raster) struct Cascade {
     pub levels: usize,
     /// Pages along a level's side.
     pub side: i32,
-    /// For each level, the texel that the camera is in, and the texels in a world unit.
+    /// For each level, the texel that the camera is in, the texels in a world unit, and the camera's
+    /// depth from the level's anchor.
     frames: [Row; MOST_LEVELS as usize],
 }
 
@@ -81,9 +82,11 @@ impl Cascade {
             ..Self::default()
         };
         for level in 0..levels {
-            let texel = this.texel(level);
-            let camera = this.past_page_corner(level) / texel + (side / 2 * TILE) as f32;
-            this.frames[level] = [camera.x, camera.y, 1.0 / texel, 0.0];
+            let (texel, (anchor, past)) = (this.texel(level), this.anchor(level));
+            let eye = rotation * (this.eye - anchor);
+            let camera = eye.truncate() / texel + past.as_vec2() / SUBPIXELS as f32;
+            let camera = camera + (side / 2 * TILE) as f32;
+            this.frames[level] = [camera.x, camera.y, 1.0 / texel, eye.z];
         }
         this
     }
@@ -94,19 +97,17 @@ impl Cascade {
 
     /// The sun's view of some pages of a level, from `first` to `last`.
     pub fn view(&self, level: usize, first: IVec2, last: IVec2, first_tile: usize) -> View {
-        let (texel, subpixels) = (self.texel(level), SUBPIXELS as f32);
+        let (position, past) = self.anchor(level);
         let lens = Lens {
             rotation: self.rotation,
-            position: self.eye,
+            position,
             perspective: false,
-            focal: 1.0 / texel,
+            focal: 1.0 / self.texel(level),
             near: f32::MIN,
             far: 1e30,
         };
         let grid = Grid { size: (last - first + 1) * TILE, multisampled: false, first_tile };
-        let axis = (self.past_page_corner(level) / texel * subpixels).as_ivec2()
-            + (self.side / 2 - first) * TILE * SUBPIXELS;
-        View::new(lens, grid, axis)
+        View::new(lens, grid, past + (self.side / 2 - first) * TILE * SUBPIXELS)
     }
 
     /// Finds the points of surfaces that a tile's samples see.
@@ -138,7 +139,7 @@ impl Cascade {
         Located {
             page: (level * self.side + page[1]) * self.side + page[0],
             within: each!(axis in 2 => at[axis] - (page[axis] << TILE_BITS).to_float::<F32s<S>>()),
-            closeness: -point.z,
+            closeness: -(point.z + frame[3]),
             texels_a_unit: frame[2],
         }
     }
@@ -147,12 +148,15 @@ impl Cascade {
         libm::ldexpf(1.0, self.first_power + level as i32)
     }
 
-    /// How far the camera is from the corner of the page that it is in, to a whole subpixel.
-    fn past_page_corner(&self, level: usize) -> Vec2 {
-        let texel = f64::from(self.texel(level));
-        let eye = (self.rotation.as_dmat3() * self.eye.as_dvec3()).truncate() / texel;
-        let past = eye - (eye / f64::from(TILE)).floor() * f64::from(TILE);
-        ((past * f64::from(SUBPIXELS)).floor() / f64::from(SUBPIXELS) * texel).as_vec2()
+    /// The point that a level is drawn from, and how many subpixels rounding left it from a page's
+    /// corner. It moves a page at a time, so until then the level comes out the same to the bit.
+    fn anchor(&self, level: usize) -> (Vec3, IVec2) {
+        let (page, rotation) =
+            (f64::from(self.texel(level) * TILE as f32), self.rotation.as_dmat3());
+        let corner = (rotation * self.eye.as_dvec3() / page).floor() * page;
+        let anchor = (rotation.inverse() * corner).as_vec3();
+        let pages = (rotation * anchor.as_dvec3() - corner).truncate() / page;
+        (anchor, ((pages - pages.round()) * f64::from(TILE * SUBPIXELS)).round().as_ivec2())
     }
 }
 
