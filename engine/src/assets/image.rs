@@ -4,12 +4,16 @@ use std::io::Cursor;
 use std::path::Path;
 
 use image::codecs::png::PngEncoder;
-use image::{DynamicImage, ExtendedColorType, ImageDecoder, ImageEncoder, ImageReader};
+use image::{DynamicImage, ExtendedColorType, ImageDecoder, ImageEncoder, ImageError, ImageReader};
 
 use super::file;
 use crate::error::{Error, Result};
+use crate::limits;
 use crate::render::Frame;
 use crate::texture::Texture;
+
+/// A PNG has at least one bit a texel, and deflate shrinks by at most 1032. A JPEG holds fewer.
+const MOST_TEXELS_A_BYTE: u64 = 8 * 1032;
 
 impl Texture {
     /// Reads a PNG or JPEG file.
@@ -25,10 +29,20 @@ impl Texture {
         if reader.format().is_none() {
             return Err(Error::new("not a PNG or JPEG image"));
         }
-        reader.no_limits();
-        let decoder = reader.into_decoder().map_err(Error::new)?;
+        reader.limits(header_limits(bytes));
+        let decoder = reader.into_decoder().map_err(|error| match error {
+            ImageError::Limits(_) => Error::new(format_args!(
+                "its header claims too much; the limit is {} texels along a texture",
+                limits::TEXTURE_SIDE
+            )),
+            other => Error::new(other),
+        })?;
         let (width, height) = decoder.dimensions();
         Self::check_size(width, height)?;
+        let length = bytes.len() as u64;
+        if u64::from(width) * u64::from(height) > length * MOST_TEXELS_A_BYTE {
+            return Err(format!("it claims {width}x{height} texels but has {length} bytes").into());
+        }
         let image = DynamicImage::from_decoder(decoder).map_err(Error::new)?;
         Self::new(width, height, &image.into_rgba8())
     }
@@ -48,6 +62,14 @@ impl Frame {
         let size = (self.width(), self.height());
         save_png(path.as_ref(), &rgb, size, ExtendedColorType::Rgb8)
     }
+}
+
+/// Room for one row and for copies of the file's own metadata. A colour profile that would inflate
+/// past it is skipped.
+fn header_limits(file: &[u8]) -> image::Limits {
+    let mut limits = image::Limits::no_limits();
+    limits.max_alloc = Some((16 << 20) + 4 * file.len() as u64);
+    limits
 }
 
 fn save_png(path: &Path, bytes: &[u8], size: (u32, u32), kind: ExtendedColorType) -> Result<()> {

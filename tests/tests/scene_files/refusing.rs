@@ -178,6 +178,16 @@ fn a_small_file_that_claims_a_huge_image_is_refused() {
     }
 }
 
+#[test]
+fn an_image_that_claims_more_than_its_bytes_can_hold_is_refused() {
+    let folder = Folder::new();
+    for (side, cause) in [(16_384, "it claims 16384x16384 texels but has"), (1 << 24, "16384")] {
+        folder.write("huge", png_claiming(side));
+        let error = refusal_in(&folder, wall("huge"));
+        assert!(error.contains(cause), "{error}");
+    }
+}
+
 /// A PNG file of one texel whose header says that it is `side` wide and high.
 fn png_claiming(side: u32) -> Vec<u8> {
     let mut bytes = png([0; 3]);
