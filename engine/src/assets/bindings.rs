@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::file;
+use super::{file, json};
 use crate::error::{Error, Result};
 use crate::input::{Control, Controls, Input};
 use crate::limits;
@@ -21,8 +21,8 @@ impl Input {
     /// nothing changes.
     pub fn load_bindings(&mut self, path: impl AsRef<Path>) -> Result {
         let path = path.as_ref();
-        let bytes = file::read(path)?;
-        let bindings = parse(file::without_bom(&bytes), self);
+        let bytes = file::read_within(path, "bytes in a bindings file", limits::BINDINGS_BYTES)?;
+        let bindings = json::text(&bytes).and_then(|text| parse(text, self));
         for (action, binding) in bindings.map_err(|error| error.at(path.display()))? {
             self.bind(action, binding);
         }
@@ -50,12 +50,12 @@ impl Input {
     }
 }
 
-fn parse(text: &[u8], input: &Input) -> Result<BTreeMap<String, Controls>> {
-    limits::check("bytes in a bindings file", text.len() as u64, limits::BINDINGS_BYTES)?;
+fn parse(text: &str, input: &Input) -> Result<BTreeMap<String, Controls>> {
+    let located = |error| json::located(&error, text);
     let json = Json(text);
     // A raw value is only skimmed, which reports a trailing comma as something else.
-    serde_json::from_slice::<serde_json::Value>(text).map_err(Error::new)?;
-    let top = json.entries(serde_json::from_slice(text).map_err(Error::new)?)?;
+    serde_json::from_str::<serde_json::Value>(text).map_err(located)?;
+    let top = json.entries(serde_json::from_str(text).map_err(located)?)?;
     // The version comes first, because a newer file may have keys that are unknown here.
     let (_, version) = top.get("version").ok_or("no \"version\"; a bindings file has version 1")?;
     if json.read::<f64>(version, "a version number")? != f64::from(VERSION) {
@@ -77,12 +77,12 @@ fn parse(text: &[u8], input: &Input) -> Result<BTreeMap<String, Controls>> {
 }
 
 /// The whole text. Raw values are slices of it, so each knows its line.
-struct Json<'a>(&'a [u8]);
+struct Json<'a>(&'a str);
 
 impl<'a> Json<'a> {
     fn error(&self, at: &RawValue, cause: impl fmt::Display) -> Error {
         let offset = at.get().as_ptr().addr() - self.0.as_ptr().addr();
-        let line = 1 + self.0[..offset].iter().filter(|&&byte| byte == b'\n').count();
+        let line = 1 + self.0[..offset].matches('\n').count();
         Error::new(cause).at(format_args!("line {line}"))
     }
 

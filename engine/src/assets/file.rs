@@ -1,7 +1,7 @@
 //! Reading a file within the size limit, and replacing one only when its successor is whole.
 
 use std::fs::{self, File};
-use std::io::{BufWriter, Read, Write};
+use std::io::{BufWriter, Write};
 use std::path::Path;
 
 use tempfile::NamedTempFile;
@@ -11,16 +11,19 @@ use crate::limits;
 
 /// The file's bytes. Errors name the file.
 pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
+    read_within(path, "bytes in a file", limits::FILE_BYTES)
+}
+
+/// Like [`read`], for a kind of file that has a limit of its own.
+pub(crate) fn read_within(path: &Path, what: &str, limit: u64) -> Result<Vec<u8>> {
     let read = || -> Result<Vec<u8>> {
         // Checked before opening, which would wait forever on a pipe.
         let metadata = fs::metadata(path)?;
         if !metadata.is_file() {
             return Err(Error::new("not a file"));
         }
-        limits::check("bytes in a file", metadata.len(), limits::FILE_BYTES)?;
-        let mut bytes = Vec::new();
-        File::open(path)?.read_to_end(&mut bytes)?;
-        Ok(bytes)
+        limits::check(what, metadata.len(), limit)?;
+        Ok(fs::read(path)?)
     };
     read().map_err(|error| error.at(path.display()))
 }

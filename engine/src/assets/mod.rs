@@ -5,8 +5,9 @@ pub(crate) mod file;
 mod font;
 mod golden;
 mod image;
+pub(crate) mod json;
 mod model;
 mod scene;
 
-pub use model::*;
+pub use model::{Model, ModelInstance, ModelPart};
 pub(crate) use scene::{Loaded, Scenes};

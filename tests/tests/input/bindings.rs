@@ -84,13 +84,24 @@ fn a_mistake_is_named_with_its_line() {
         (": 1,", ": 2, \"chords\": {},", "line 2: version 2; this game reads 1"),
         (": 1,", ": \"one\",", "line 2: expected a version number"),
         ("\"version\": 1,", "", "no \"version\"; a bindings file has version 1"),
-        ("\"Enter\"", "\"Enter\",", "trailing comma at line 8 column 3"),
+        ("\"Enter\"", "\"Enter\",", "line 7, column 26: trailing comma"),
+        (FIXTURE, "// mine", "line 1, column 1: expected value, found \"// mine\""),
         (FIXTURE, "[]", "line 1: expected an object in { }"),
     ] {
         assert_eq!(load(FIXTURE.replace(right, wrong)).unwrap_err(), message);
     }
-    let huge = " ".repeat(2 << 20);
-    assert_eq!(load(huge).unwrap_err(), "2097152 bytes in a bindings file; the limit is 1048576");
+    assert_eq!(load(b"\xff\xfe{\0}\0").unwrap_err(), "line 1, column 1: not UTF-8 text");
+}
+
+#[test]
+fn too_large_a_file_is_refused_unread() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    for length in [2 << 20, cubelet::limits::FILE_BYTES + 1] {
+        file.as_file().set_len(length).unwrap();
+        let error = game().load_bindings(file.path()).unwrap_err().to_string();
+        let cause = format!("{length} bytes in a bindings file; the limit is 1048576");
+        assert!(error.ends_with(&cause), "{error}");
+    }
 }
 
 #[test]

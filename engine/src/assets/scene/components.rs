@@ -8,7 +8,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::value::{RawValue, to_raw_value};
 
-use super::syntax::{self, Named};
+use super::syntax::Named;
+use crate::assets::json;
 use crate::error::{Error, Result};
 
 /// The component types that a game has registered, by their key in the file.
@@ -77,5 +78,5 @@ fn write<T: Component + Serialize + DeserializeOwned>(
 }
 
 fn failure(key: &str, error: &serde_json::Error) -> Error {
-    syntax::cause(error).at(format_args!("component {key:?}"))
+    json::cause(error).at(format_args!("component {key:?}"))
 }

@@ -4,10 +4,10 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::list::List;
-use super::syntax::{self, Named, Object};
+use super::syntax::{Named, Object};
 use super::top_keys::{FogKeys, MaterialKeys, MeshKeys, SkyKeys, VERSION};
 use super::values::Json;
-use crate::assets::file;
+use crate::assets::json;
 use crate::color::Color;
 use crate::error::{Error, Result};
 use crate::limits;
@@ -46,15 +46,12 @@ impl TryFrom<Json<u32>> for Version {
 
 impl Document {
     pub fn parse(bytes: &[u8]) -> Result<Self> {
-        let bytes = file::without_bom(bytes);
-        let text = str::from_utf8(bytes).map_err(|error| {
-            Error::new("not UTF-8 text").at(syntax::place(bytes, error.valid_up_to()))
-        })?;
+        let text = json::text(bytes)?;
         check_entity_count(text)?;
         match serde_json::from_str::<Object<Self>>(text) {
             Ok(Object(document)) if document.version.is_some() => Ok(document),
             Ok(_) => Err(format!("not a scene file: it lacks \"version\": {VERSION}").into()),
-            Err(error) => Err(syntax::located(&version_error(text).unwrap_or(error), text)),
+            Err(error) => Err(json::located(&version_error(text).unwrap_or(error), text)),
         }
     }
 
@@ -94,6 +91,6 @@ fn check_entity_count(text: &str) -> Result {
         return Ok(());
     }
     let counted: Counted =
-        serde_json::from_str(text).map_err(|error| syntax::located(&error, text))?;
+        serde_json::from_str(text).map_err(|error| json::located(&error, text))?;
     limits::check("entities", counted.entities.len() as u64, limits::ENTITIES)
 }

@@ -10,11 +10,10 @@ use super::components::Components;
 use super::describe::Describer;
 use super::roster::{self, Copies};
 use super::shared::{Table, TextureFiles};
-use super::syntax;
 use super::top_keys::{FogKeys, MeshKeys, SkyKeys, VERSION};
 use super::values::Json;
 use super::watch::Watch;
-use crate::assets::{Model, file};
+use crate::assets::{Model, file, json};
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::scene::{Environment, Name};
@@ -96,7 +95,7 @@ impl Lines<'_> {
     }
 
     fn value(&mut self, value: &impl Serialize) -> Result {
-        self.text(&serde_json::to_string(value).map_err(|error| syntax::cause(&error))?)
+        self.text(&serde_json::to_string(value).map_err(|error| json::cause(&error))?)
     }
 
     fn key(&mut self, key: &str, value: &impl Serialize) -> Result {

@@ -1,0 +1,49 @@
+//! The text of a JSON file that people write, and serde's errors in the engine's words.
+
+use super::file;
+use crate::error::{Error, Result};
+
+/// The text in a file's bytes.
+pub(crate) fn text(bytes: &[u8]) -> Result<&str> {
+    let bytes = file::without_bom(bytes);
+    str::from_utf8(bytes)
+        .map_err(|error| Error::new("not UTF-8 text").at(place(bytes, error.valid_up_to())))
+}
+
+/// The cause alone, without the line and column that serde_json puts last.
+pub(crate) fn cause(error: &serde_json::Error) -> Error {
+    let message = error.to_string();
+    let place = format!(" at line {} column {}", error.line(), error.column());
+    let message = message.strip_suffix(&place).unwrap_or(&message);
+    let wordings = [
+        ("unknown field", "unknown key"),
+        ("missing field", "missing key"),
+        ("duplicate field", "repeated key"),
+        ("EOF while parsing", "the file ends inside"),
+    ];
+    let reword = |(theirs, ours)| Some(format!("{ours}{}", message.strip_prefix(theirs)?));
+    Error::new(wordings.into_iter().find_map(reword).as_deref().unwrap_or(message))
+}
+
+/// The line and column in `text`, then the cause.
+pub(crate) fn located(error: &serde_json::Error, text: &str) -> Error {
+    let lines = text.split_inclusive('\n').take(error.line().saturating_sub(1));
+    let mut offset = lines.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
+    let mut cause = cause(error).to_string();
+    if cause == "trailing comma" {
+        // serde_json points at the bracket, which is often on a later line.
+        offset = text.get(..offset).and_then(|before| before.rfind(',')).unwrap_or(offset);
+    } else if error.is_syntax() && (cause.starts_with("expected") || cause.starts_with("key")) {
+        // Shows the comment, the NaN or the wrong kind of quote.
+        let rest = text.get(offset..).and_then(|rest| rest.lines().next()).unwrap_or_default();
+        cause += &format!(", found {:?}", String::from_iter(rest.chars().take(16)));
+    }
+    Error::new(cause).at(place(text.as_bytes(), offset))
+}
+
+/// The line and column of a byte, both counted from 1.
+fn place(text: &[u8], offset: usize) -> String {
+    let lines = text[..offset.min(text.len())].split(|&byte| byte == b'\n');
+    let (line, before) = lines.enumerate().last().unwrap_or_default();
+    format!("line {}, column {}", line + 1, String::from_utf8_lossy(before).chars().count() + 1)
+}
