@@ -7,7 +7,7 @@ use std::vec;
 use super::interrupt::Interrupt;
 use crate::app::recording::{self, Cue, Recorder};
 use crate::app::{App, Options};
-use crate::assets::file;
+use crate::assets::{check_scene_name, file};
 use crate::error::Result;
 
 pub(super) struct Run {
@@ -27,6 +27,7 @@ impl Run {
         let Options { screenshot, stats, save_scene, record, .. } = &options;
         let outputs = || [screenshot, stats, save_scene, record].into_iter().flatten();
         outputs().try_for_each(|path| file::check_writable(path))?;
+        save_scene.as_deref().map(check_scene_name).transpose()?;
         let replay = options.replay.as_deref().map(recording::read_cues).transpose()?;
         let recorded_length = replay.as_ref().map(|cues| cues.len() as u64);
         options.scene.iter().try_for_each(|path| app.view_scene(path))?;

@@ -50,6 +50,9 @@ fn a_bad_file_is_one_line_and_exits_with_1_before_an_endless_run() {
         "--stats nowhere/stats.json",
         "--record nowhere/run.replay",
         "--save-scene nowhere/scene.json",
+        "--save-scene scene.glb",
+        "--screenshot nowhere/",
+        &format!("--stats {}", "long".repeat(100)),
     ] {
         let output = studio.game(&format!("--headless --cubes 1 {flags}")).output().unwrap();
         let (file, said) = (flags.rsplit(' ').next().unwrap(), stderr(&output));

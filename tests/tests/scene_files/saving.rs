@@ -218,3 +218,22 @@ fn a_place_that_cannot_hold_a_scene_is_an_error() {
     }
     assert_eq!((folder.names().len(), folder.read("ship.OBJ").as_str()), (1, "v 0 0 0"));
 }
+
+#[cfg(unix)]
+#[test]
+fn saving_goes_through_a_link_keeps_permissions_and_spares_a_read_only_file() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    let folder = Folder::new();
+    let (real, link) = (folder.write("real.json", "old"), folder.path("link.json"));
+    symlink(&real, &link).unwrap();
+    fs::set_permissions(&real, fs::Permissions::from_mode(0o400)).unwrap();
+    let error = app().save_scene(&link).unwrap_err().to_string();
+    assert!(error.ends_with("link.json: the file is read-only"), "{error}");
+    assert_eq!(folder.read("real.json"), "old");
+
+    fs::set_permissions(&real, fs::Permissions::from_mode(0o600)).unwrap();
+    app().save_scene(&link).unwrap();
+    assert!(link.is_symlink() && folder.read("real.json").contains("version"));
+    assert_eq!(fs::metadata(&real).unwrap().permissions().mode() & 0o777, 0o600);
+}

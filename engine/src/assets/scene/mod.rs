@@ -19,6 +19,8 @@ mod top_keys;
 mod values;
 mod watch;
 
+pub(crate) use save::check_scene_name;
+
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 

@@ -26,11 +26,9 @@ pub(super) fn save(
     components: &Components,
     watch: &mut Watch,
 ) -> Result<Vec<Entity>> {
+    check_scene_name(path)?;
     let mut listed = Vec::new();
     file::replace(path, |out| {
-        if Model::is_model_file(path) {
-            return Err(Error::new("a scene is saved as JSON, and this is a model's extension"));
-        }
         let mut describer = Describer::new(components, Copies::find(world, path, watch)?);
         listed = roster::placed(world)?;
         limits::check("entities", listed.len() as u64, limits::ENTITIES)?;
@@ -46,6 +44,15 @@ pub(super) fn save(
         out.text("\n}\n")
     })?;
     Ok(listed)
+}
+
+/// Refuses a name under which a saved scene would be taken for a model.
+pub(crate) fn check_scene_name(path: &Path) -> Result {
+    if Model::is_model_file(path) {
+        let cause = "a scene is saved as JSON, and this is a model's extension";
+        return Err(Error::new(cause).at(path.display()));
+    }
+    Ok(())
 }
 
 fn write_environment(out: &mut Lines<'_>, environment: &Environment) -> Result {
