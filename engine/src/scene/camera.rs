@@ -161,14 +161,20 @@ pub(crate) struct Eye {
 impl Eye {
     /// The active camera with the lowest entity id, among those that have a place in the world.
     pub fn find(world: &World) -> Option<Self> {
+        let is_active = |(_, camera): &(Entity, &Camera)| camera.active;
         let mut cameras = world.query::<(Entity, &Camera)>();
-        let eyes =
-            cameras.iter().filter(|(_, camera)| camera.active).filter_map(|(entity, &camera)| {
-                let mut pose = with_unit_axes(world_transform(world, entity)?);
-                pose.matrix3.z_axis *= camera.handedness.forward_z();
-                Some(Self { entity, camera, pose })
-            });
-        eyes.min_by_key(|eye| eye.entity.id())
+        let first = cameras.iter().filter(is_active).min_by_key(|(entity, _)| entity.id())?;
+        // Placing a camera walks all its parents, so the others are placed only if they must be.
+        Self::place(world, first).or_else(|| {
+            let eyes = cameras.iter().filter(is_active).filter_map(|it| Self::place(world, it));
+            eyes.min_by_key(|eye| eye.entity.id())
+        })
+    }
+
+    fn place(world: &World, (entity, &camera): (Entity, &Camera)) -> Option<Self> {
+        let mut pose = with_unit_axes(world_transform(world, entity)?);
+        pose.matrix3.z_axis *= camera.handedness.forward_z();
+        Some(Self { entity, camera, pose })
     }
 
     pub fn position(&self) -> Vec3 {
@@ -183,6 +189,22 @@ impl Eye {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::scene::Parent;
+
+    #[test]
+    fn the_first_camera_with_a_place_is_found_even_in_a_chain_of_100_000() {
+        let mut world = World::new();
+        let orphan = world.spawn((Camera::default(), Parent(Entity::DANGLING)));
+        let root = world.spawn((Camera::default(),));
+        assert_eq!(Eye::find(&world).unwrap().entity, root);
+
+        world.get::<&mut Camera>(orphan).unwrap().active = false;
+        let mut last = root;
+        for _ in 0..100_000 {
+            last = world.spawn((Camera::default(), Parent(last)));
+        }
+        assert_eq!(Eye::find(&world).unwrap().entity, root);
+    }
 
     #[test]
     fn perspective_matrix_follows_its_formula() {
