@@ -11,12 +11,14 @@ use crate::color::Color;
 use crate::geometry::Aabb;
 use crate::input::{FlyControl, FollowControl, OrbitControl};
 use crate::mesh::Mesh;
-use crate::scene::{Camera, Eye, Parent, Sun, Transform, animation};
+use crate::scene::{AnimationPlayer, Camera, Eye, Parent, Sun, Transform, animation};
 
 /// From what is framed to the camera: in front, as glTF has it, and a little up and to the right.
 const VANTAGE: Vec3 = Vec3::new(0.55, 0.4, 1.0);
 /// A model's sun shines from above the camera's left shoulder, so that no two sides look alike.
 const SUNLIGHT: Vec3 = Vec3::new(0.25, -1.0, -0.8);
+/// Moments of an animation at which its reach is measured.
+const POSES: u8 = 16;
 
 type Steered<'a> = Or<&'a FlyControl, Or<&'a OrbitControl, &'a FollowControl>>;
 type Shot = (Transform, Camera);
@@ -93,9 +95,9 @@ fn shot(world: &World, camera: Entity) -> Option<Shot> {
     Some((*world.get::<&Transform>(camera).ok()?, *world.get::<&Camera>(camera).ok()?))
 }
 
-/// Spawns a camera that has the sphere around every mesh in view.
+/// Spawns a camera that has the sphere around every mesh in view, wherever animations take it.
 fn frame_everything<S>(ctx: &mut Context<S>) -> Entity {
-    let bounds = bounds(ctx);
+    let bounds = swept_bounds(ctx);
     let (radius, (width, height)) = (radius(bounds), ctx.size());
     let slope = (width as f32 / height as f32).min(1.0) / Camera::default().zoom();
     let distance = radius * libm::hypotf(1.0, slope) / slope;
@@ -108,6 +110,23 @@ fn frame_everything<S>(ctx: &mut Context<S>) -> Entity {
 fn radius(bounds: Aabb) -> f32 {
     let radius = (bounds.size().as_dvec3().length() / 2.0) as f32;
     if radius.is_normal() { radius } else { 1.0 }
+}
+
+/// The box around every mesh, all through the animations that are playing.
+fn swept_bounds<S>(ctx: &mut Context<S>) -> Aabb {
+    let players = ctx.world.query_mut::<&AnimationPlayer>().into_iter();
+    let times = Vec::from_iter(players.map(AnimationPlayer::time));
+    let mut swept = Aabb::EMPTY;
+    for pose in (0..POSES).filter(|_| !times.is_empty()) {
+        for player in ctx.world.query_mut::<&mut AnimationPlayer>() {
+            player.seek(player.duration() * f32::from(pose) / f32::from(POSES));
+        }
+        swept = swept.union(bounds(ctx));
+    }
+    for (player, time) in ctx.world.query_mut::<&mut AnimationPlayer>().into_iter().zip(times) {
+        player.seek(time);
+    }
+    swept.union(bounds(ctx))
 }
 
 /// The box around every mesh that has a place, posed as the next frame will show it.

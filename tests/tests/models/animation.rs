@@ -243,3 +243,21 @@ fn bones_that_are_broken_or_gone_leave_the_mesh_finite() {
         assert!(mesh.positions().iter().chain(mesh.normals()).all(|vector| vector.is_finite()));
     }
 }
+
+#[test]
+fn the_viewer_frames_the_whole_of_an_animation_and_starts_at_its_beginning() {
+    let mut file = Gltf::triangle();
+    file.animate("slide", (0, "translation"), "LINEAR", &[[0.0; 3], [20.0, 0.0, 0.0]]);
+    let studio = cubelet_tests::Studio::default();
+    let mut options = Options::default();
+    (options.headless, options.frames, options.size) = (true, Some(0), (32, 32));
+    options.scene = Some(studio.write("model.glb", file.glb()));
+    let mut app = App::with_options((), options).unwrap();
+    app.run().unwrap();
+    for point in [Vec3::ZERO, Vec3::X * 18.0] {
+        let pixel = app.pixel_of(point).unwrap();
+        assert!(pixel.min_element() > 0.0 && pixel.max_element() < 32.0, "{point} is at {pixel}");
+    }
+    let players = app.world.query_mut::<&AnimationPlayer>().into_iter();
+    assert_eq!(Vec::from_iter(players.map(AnimationPlayer::time)), [0.0]);
+}
