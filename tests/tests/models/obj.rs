@@ -27,7 +27,8 @@ fn corner_normals(mesh: &Mesh) -> Vec<Vec3> {
 
 #[test]
 fn every_way_of_writing_a_triangle_gives_the_same_one() {
-    let spellings: [&[u8]; 9] = [
+    let spellings: [&[u8]; 10] = [
+        b"# Mac OS 9\rv 0 0 0\rv 1 0 0\rv 0 1 0\rf 1 2 3\r",
         b"\xef\xbb\xbfv 0 0 0\r\nv 1 0 0\r\nv 0 1 0\r\nf 1 2 3",
         b"# caf\xe9\n\n\tv\t0.0  0e0 -0 \nv +1. 0 0 1\nv 0 .1E1 0\nf 1 2 3 # a face\n",
         b"v 0 0 0\nv 1 0 0\nv 0 1 0\nf -3 -2 -1\nv 9 9 9\n",

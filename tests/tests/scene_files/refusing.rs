@@ -149,6 +149,14 @@ fn what_is_no_scene_file_is_called_that() {
 }
 
 #[test]
+fn a_model_of_another_format_is_told_which_formats_are_read() {
+    let folder = Folder::new();
+    let error = app().load_scene(folder.write("ship.fbx", b"Kaydara\xff")).unwrap_err().to_string();
+    assert!(error.ends_with("ship.fbx: not a scene (.json) or a model (.glb, .gltf, .obj)"));
+    app().load_scene(folder.write("ship.level", entities("{}"))).unwrap();
+}
+
+#[test]
 fn a_missing_or_broken_texture_names_the_material_and_the_file() {
     let folder = Folder::new();
     folder.write("text.png", "hello");

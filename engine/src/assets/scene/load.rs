@@ -26,9 +26,19 @@ pub(super) fn read(path: &Path, components: &Components, watch: &mut Watch) -> R
         return lone_model(path, watch);
     }
     watch.add(path);
-    let document = Document::parse(&file::read(path)?);
+    let document = parse(&file::read(path)?, path);
     let plan = document.and_then(|document| check(document, path, components, watch));
     plan.map_err(|error| error.at(path.display()))
+}
+
+/// An FBX or an STL file is not helped by a complaint about its JSON.
+fn parse(bytes: &[u8], path: &Path) -> Result<Document> {
+    let is_json = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("json"))
+        || file::without_bom(bytes).trim_ascii_start().starts_with(b"{");
+    if !is_json {
+        return Err(Error::new("not a scene (.json) or a model (.glb, .gltf, .obj)"));
+    }
+    Document::parse(bytes)
 }
 
 fn lone_model(path: &Path, watch: &mut Watch) -> Result<Plan> {

@@ -15,7 +15,7 @@ pub(super) struct Statement<'a> {
 /// Calls `read` for each statement, and puts the line in front of its error.
 pub(super) fn for_each(bytes: &[u8], mut read: impl FnMut(Statement<'_>) -> Result) -> Result {
     let text = String::from_utf8_lossy(without_bom(bytes));
-    let mut lines = text.lines().map(str::trim).zip(1..);
+    let mut lines = text.lines().flat_map(|line| line.split('\r')).map(str::trim).zip(1..);
     let mut joined = String::new();
     while let Some((mut text, line)) = lines.next() {
         if text.is_empty() || text.starts_with('#') {
