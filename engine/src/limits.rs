@@ -8,15 +8,20 @@ pub const FRAME_SIDE: u64 = 16_384;
 pub const TEXTURE_SIDE: u64 = 16_384;
 /// Pixels to the em of text on the HUD. Larger text is drawn at this size.
 pub const TEXT_SIZE: u64 = 1024;
-/// Entities that one scene or model file may spawn, its models' parts included.
+/// Entities that one scene or model file may spawn, its models' parts included; and bones in
+/// all the skinned parts of one model.
 pub const ENTITIES: u64 = 16_000_000;
-/// Vertices in one mesh.
+/// Vertices in one mesh or OBJ file, and sparse elements in one glTF file.
 pub const VERTICES: u64 = 50_000_000;
-/// Triangles in one mesh.
+/// Triangles in one mesh, and in all the meshes of one model.
 pub const TRIANGLES: u64 = 50_000_000;
+/// Corners of one concave face in an OBJ file.
+pub const CONCAVE_CORNERS: u64 = 10_000;
+/// Keyframes in all the animations of one model.
+pub const KEYFRAMES: u64 = 50_000_000;
 /// Parents above one entity in a file.
 pub const HIERARCHY_DEPTH: u64 = 1_000_000;
-/// Bytes in one file.
+/// Bytes in one file, in all of a model's buffers and libraries, and in all its decoded textures.
 pub const FILE_BYTES: u64 = 2 << 30;
 /// Bytes in a bindings file.
 pub const BINDINGS_BYTES: u64 = 1 << 20;

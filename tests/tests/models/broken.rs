@@ -98,6 +98,13 @@ fn a_small_file_that_claims_a_lot_is_refused() {
     assert_refused(claiming("/accessors/0/count", u64::MAX).load(), "triangles in a model");
     let zeros = claiming("/accessors/0/count", 30_000_000);
     assert_refused(zeros.set("/accessors/0/bufferView", Value::Null).load(), "no buffer view");
+
+    let sparse = rich().set("/accessors/4/sparse/count", json!(1u64 << 40));
+    assert_refused(sparse.load(), "sparse elements in a model");
+    let mut animated = Gltf::triangle();
+    animated.animate("hop", (0, "translation"), "LINEAR", &[[0.0; 3]; 2]);
+    let animated = animated.set("/accessors/1/count", json!(1u64 << 40));
+    assert_refused(animated.load(), "keyframes in a model");
 }
 
 #[test]

@@ -23,7 +23,7 @@ pub(super) fn read(
     let samplers = document.animations.iter().flat_map(|animation| &animation.samplers);
     let keys = samplers.filter_map(|sampler| document.accessors.get(sampler.input.value()));
     let keys = keys.map(|times| times.count.0).fold(0, u64::saturating_add);
-    limits::check("keyframes in a model", keys, limits::VERTICES)?;
+    limits::check("keyframes in a model", keys, limits::KEYFRAMES)?;
 
     let mut reader =
         Reader { buffers, tree, repertoire: Repertoire::default(), targets: HashMap::new() };

@@ -6,9 +6,6 @@ use glam::{DVec2, DVec3};
 use crate::error::Result;
 use crate::limits;
 
-/// Cutting ears takes more than quadratic time on an outline that crosses itself.
-const CONCAVE_CORNERS: u64 = 10_000;
-
 /// The normal of a polygon, of twice its area in length. It need be neither flat nor convex.
 pub(super) fn area_normal(corners: &[DVec3]) -> DVec3 {
     corners.windows(2).map(|edge| (edge[0] - corners[0]).cross(edge[1] - corners[0])).sum()
@@ -27,7 +24,9 @@ impl Triangulator {
     pub fn cut(&mut self, corners: &[DVec3]) -> Result<&[u32]> {
         self.indices.clear();
         if corners.len() > 3 && self.flatten(corners) && !self.is_convex() {
-            limits::check("corners in a concave face", corners.len() as u64, CONCAVE_CORNERS)?;
+            // Cutting ears takes more than quadratic time on an outline that crosses itself.
+            let count = corners.len() as u64;
+            limits::check("corners in a concave face", count, limits::CONCAVE_CORNERS)?;
             let outline = self.outline.iter().map(|point| point.to_array());
             self.earcut.earcut(outline, &[], &mut self.indices);
             for triangle in self.indices.as_chunks_mut::<3>().0 {
