@@ -58,6 +58,18 @@ impl Color {
         Self { a, ..self }
     }
 
+    /// The colour that is `share` of the way from this one to `other`, in linear light.
+    ///
+    /// ```
+    /// # use cubelet::Color;
+    /// assert_eq!(Color::BLACK.lerp(Color::WHITE, 0.25), Color::rgb(0.25, 0.25, 0.25));
+    /// ```
+    #[must_use]
+    pub fn lerp(self, other: Self, share: f32) -> Self {
+        let Vec3 { x, y, z } = self.to_vec3().lerp(other.to_vec3(), share);
+        Self::rgba(x, y, z, self.a + (other.a - self.a) * share)
+    }
+
     pub(crate) fn to_vec3(self) -> Vec3 {
         Vec3::new(self.r, self.g, self.b)
     }

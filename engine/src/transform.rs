@@ -118,6 +118,12 @@ impl Default for Transform {
     }
 }
 
+impl From<Transform> for Mat4 {
+    fn from(transform: Transform) -> Self {
+        transform.matrix()
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -76,7 +76,7 @@ fn spawn_ribbons(world: &mut World, count: u32, size: f32, random: &mut Rng) {
             .with_rotation(Quat::from_scaled_axis(scatter(random) * 3.0))
             .with_scale(Vec3::splat(0.35 + random.f32() * (0.5 + depth)));
         let [inside, outside] = ribbons[ribbon];
-        (place, mesh.clone(), Tint(mix(inside, outside, depth)), Spin(scatter(random)), Breakable)
+        (place, mesh.clone(), Tint(inside.lerp(outside, depth)), Spin(scatter(random)), Breakable)
     }));
 }
 
@@ -95,9 +95,4 @@ fn on_course(laps: f32, aside: Vec2, size: f32) -> Vec3 {
 fn size(cubes: u32) -> f32 {
     let volume = (cubes as f32 / CUBES_AT_SIZE_1).max(1.0);
     (0..24).fold(volume, |side, _| (2.0 * side + volume / (side * side)) / 3.0)
-}
-
-fn mix(from: Color, to: Color, share: f32) -> Color {
-    let mixed = vec3(from.r, from.g, from.b).lerp(vec3(to.r, to.g, to.b), share);
-    Color::rgb(mixed.x, mixed.y, mixed.z)
 }

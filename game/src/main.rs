@@ -1,12 +1,14 @@
 //! Cubelet's sample game: fly through a field of cubes and collect the golden ones against the
 //! clock. With `--scene` it is a viewer for scenes and models.
 
+mod building;
 mod controls;
 mod field;
 mod hud;
 mod round;
 mod shooting;
-mod tools;
+mod switches;
+mod title;
 
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -44,8 +46,13 @@ fn run<S: 'static>(app: &mut App<S>) -> Result {
     if let Some(file) = app.options().flag::<PathBuf>("save-bindings")? {
         return app.input.save_bindings(file);
     }
-    tools::add_systems(app);
-    app.run()
+    app.input.capture_cursor(true);
+    app.add_system(Stage::Input, switches::pause)
+        .add_system(Stage::Update, building::add_cube)
+        .add_system(Stage::Update, building::remove_cube)
+        .add_system(Stage::Update, switches::switch)
+        .add_system(Stage::Update, title::system())
+        .run()
 }
 
 /// A number of cubes that is within the engine's limit.

@@ -94,12 +94,6 @@ impl Gizmos {
     }
 }
 
-impl From<Transform> for Mat4 {
-    fn from(transform: Transform) -> Self {
-        transform.matrix()
-    }
-}
-
 /// The part of a line of eye space that is between the near and far planes.
 fn clip([a, b]: [DVec3; 2], viewport: &Viewport) -> Option<[DVec3; 2]> {
     let (near, far) = (f64::from(viewport.camera.near), f64::from(viewport.camera.far));

@@ -9,7 +9,7 @@ mod name;
 pub(crate) mod spin;
 pub(crate) mod viewport;
 
-pub use animation::*;
+pub use animation::AnimationPlayer;
 pub(crate) use camera::Eye;
 pub use camera::{Camera, Handedness, Projection};
 pub use environment::{Environment, Fog, Sky};

@@ -83,7 +83,7 @@ fn statistics_describe_the_run_and_its_last_frame() {
     assert_eq!(frames.len(), 5);
     assert!(0.0 < sum("pipeline") && sum("pipeline") < sum("systems"));
     assert!(sum("systems") < frames.iter().sum::<f64>() / 5.0);
-    assert!(list("systems").iter().any(|it| it["name"] == "cubelet_game::tools::add_cube"));
+    assert!(list("systems").iter().any(|it| it["name"] == "cubelet_game::building::add_cube"));
 }
 
 #[test]
