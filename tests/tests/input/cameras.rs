@@ -20,7 +20,7 @@ impl Rig {
     }
 
     fn run(&mut self, frames: u32) -> Transform {
-        (0..frames).for_each(|_| _ = self.app.step(FRAME).unwrap());
+        (0..frames).for_each(|_| self.app.step(FRAME).unwrap());
         *self.app.world.get::<&Transform>(self.eye).unwrap()
     }
 

@@ -9,7 +9,7 @@ use super::top_keys::{FogKeys, MaterialKeys, MeshKeys, SkyKeys, VERSION};
 use super::values::Json;
 use crate::assets::json;
 use crate::color::Color;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::limits;
 use crate::scene::Environment;
 

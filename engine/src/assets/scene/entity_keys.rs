@@ -157,7 +157,9 @@ impl CameraKeys {
 
 impl Default for CameraKeys {
     fn default() -> Self {
-        Self { fov: None, ..Self::of(&Camera::default()) }
+        let plain = Self::of(&Camera::default());
+        // Otherwise a `height` alone would count as giving both.
+        Self { fov: None, ..plain }
     }
 }
 
