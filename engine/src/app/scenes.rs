@@ -66,17 +66,15 @@ impl<S> Context<S> {
         Ok(())
     }
 
-    /// Reloads if it is time to, and shows a broken edit until it is mended.
+    /// Reloads what has changed, and shows a broken edit until it is mended.
     #[cfg(feature = "window")]
     pub(crate) fn watch_scenes(&mut self) {
-        if self.scenes.poll_is_due() {
-            match self.reload_scenes() {
-                Ok(false) => {}
-                Ok(true) => self.reload_error = None,
-                Err(error) => {
-                    let _ = writeln!(io::stderr(), "{error}");
-                    self.reload_error = Some(error);
-                }
+        match self.reload_scenes() {
+            Ok(false) => {}
+            Ok(true) => self.reload_error = None,
+            Err(error) => {
+                let _ = writeln!(io::stderr(), "{error}");
+                self.reload_error = Some(error);
             }
         }
     }

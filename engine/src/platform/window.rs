@@ -22,6 +22,8 @@ use crate::render::Frame;
 const LONGEST_FRAME: Duration = Duration::from_millis(250);
 /// How often a hidden window, whose game stands still, looks for Ctrl-C.
 const HIDDEN_WAKE: Duration = Duration::from_millis(100);
+/// The time between two looks at the scenes' files on disk.
+const BETWEEN_LOOKS: Duration = Duration::from_millis(250);
 
 pub(super) fn play<S: 'static>(app: &mut App<S>, run: &mut Run, display: EventLoop<()>) -> Result {
     let now = Instant::now();
@@ -34,6 +36,7 @@ pub(super) fn play<S: 'static>(app: &mut App<S>, run: &mut Run, display: EventLo
         live: Cue::default(),
         last_frame: now,
         next_frame: now,
+        next_look: now,
         focused: false,
         covered: false,
         closing: false,
@@ -56,6 +59,7 @@ struct Player<'a, S> {
     live: Cue,
     last_frame: Instant,
     next_frame: Instant,
+    next_look: Instant,
     focused: bool,
     covered: bool,
     closing: bool,
@@ -78,7 +82,8 @@ impl<S: 'static> Player<'_, S> {
         let is_last = self.closing || run.is_at_end();
         if is_last {
             app.reload_error = None;
-        } else if !run.is_replay() {
+        } else if !run.is_replay() && now >= self.next_look {
+            self.next_look = now + BETWEEN_LOOKS;
             app.watch_scenes();
         }
         match self.screen.as_mut().zip(window_size) {

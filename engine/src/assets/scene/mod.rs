@@ -19,23 +19,19 @@ mod top_keys;
 mod values;
 mod watch;
 
-pub(crate) use save::check_scene_name;
-
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
 
 use hecs::{Component, Entity, World};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+
+pub(crate) use self::save::check_scene_name;
 
 use self::components::Components;
 use self::watch::Watch;
 use crate::error::Result;
 use crate::scene::Environment;
 use crate::scene::hierarchy::despawn_trees;
-
-/// The time between two looks at the files on disk.
-const POLL_INTERVAL: Duration = Duration::from_millis(250);
 
 /// What loading a scene added to the world.
 pub(crate) struct Loaded {
@@ -50,7 +46,6 @@ pub(crate) struct Loaded {
 pub(crate) struct Scenes {
     components: Components,
     live: Vec<Live>,
-    last_poll: Option<Instant>,
 }
 
 /// A loaded scene and the files that it came from.
@@ -97,15 +92,6 @@ impl Scenes {
             self.live = vec![Live { path: std::path::absolute(path)?, entities, watch }];
         }
         Ok(())
-    }
-
-    /// Whether it is time to call [`Scenes::reload_changed`] again.
-    pub fn poll_is_due(&mut self) -> bool {
-        let due = self.last_poll.is_none_or(|last| last.elapsed() >= POLL_INTERVAL);
-        if due {
-            self.last_poll = Some(Instant::now());
-        }
-        due
     }
 
     /// Replaces the entities of the first scene whose files have changed, if there is one.
