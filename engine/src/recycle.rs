@@ -1,5 +1,24 @@
 //! Keeping memory between frames, so that a steady frame allocates nothing.
 
+use std::cell::Cell;
+use std::thread::LocalKey;
+
+use hecs::{PreparedQuery, PreparedView, Query, World};
+
+/// The table behind a view. hecs does not let it change threads, so it lives in a `thread_local`.
+pub(crate) type ViewTable<Q> = Cell<PreparedQuery<Q>>;
+
+/// Lends `work` what [`World::view`] would give, without making a new table each time.
+pub(crate) fn with_view<Q: Query>(
+    table: &'static LocalKey<ViewTable<Q>>,
+    world: &World,
+    work: impl FnOnce(PreparedView<'_, Q>),
+) {
+    let mut query = table.take();
+    work(query.query(world).view());
+    table.set(query);
+}
+
 /// Empties `list` and gives its memory to a list of the same items with another lifetime.
 ///
 /// The standard library collects in place when the layouts match.

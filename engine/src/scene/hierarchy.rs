@@ -4,8 +4,9 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize, Ordering::Relaxed};
 
 use glam::Affine3;
-use hecs::{Entity, ViewBorrow, World};
+use hecs::{Entity, PreparedView, World};
 
+use crate::recycle::{ViewTable, with_view};
 use crate::transform::Transform;
 use crate::workers::{BATCH, Workers};
 
@@ -19,7 +20,8 @@ pub struct Parent(pub Entity);
 /// which visits each link once.
 const SHORT_CHAIN: u32 = 16;
 
-type Links<'w> = ViewBorrow<'w, (Option<&'static Transform>, Option<&'static Parent>)>;
+type Link = (Option<&'static Transform>, Option<&'static Parent>);
+type Links<'w> = PreparedView<'w, Link>;
 
 /// An entity's own matrix and its parent, or `None` if it is gone.
 #[inline]
@@ -89,15 +91,17 @@ impl Hierarchy {
         if room == 0 {
             return;
         }
-        let links: Links<'_> = world.view();
-        let (slots_needed, any_pending) = self.place_short_chains(world, &links, workers);
-        if slots_needed > self.slots.len() {
-            self.slots.resize_with(slots_needed.next_power_of_two(), AtomicU32::default);
-            self.place_short_chains(world, &links, workers);
-        }
-        if any_pending {
-            (0..room).for_each(|slot| self.place_long_chain(slot, &links));
-        }
+        thread_local!(static TABLE: ViewTable<Link> = ViewTable::default());
+        with_view(&TABLE, world, |links| {
+            let (slots_needed, any_pending) = self.place_short_chains(world, &links, workers);
+            if slots_needed > self.slots.len() {
+                self.slots.resize_with(slots_needed.next_power_of_two(), AtomicU32::default);
+                self.place_short_chains(world, &links, workers);
+            }
+            if any_pending {
+                (0..room).for_each(|slot| self.place_long_chain(slot, &links));
+            }
+        });
     }
 
     /// The world transform of the child that has this id now; not finite if it has no place.

@@ -7,6 +7,7 @@ use hecs::{Entity, World};
 
 use super::clip::Clip;
 use crate::error::{Error, Result};
+use crate::recycle::{ViewTable, with_view};
 use crate::scene::Transform;
 use crate::workers::Workers;
 
@@ -197,12 +198,14 @@ pub(crate) fn advance(world: &World, seconds: f32, workers: &Workers) {
     });
 
     // hecs lends a column for writing to one thread only, so the poses are copied out serially.
-    let mut transforms = world.view::<&mut Transform>();
-    for player in players.iter() {
-        for (&part, posed) in player.driven_parts().iter().zip(&player.pose) {
-            if let Some(transform) = transforms.get_mut(player.parts[part]) {
-                *transform = *posed;
+    thread_local!(static TABLE: ViewTable<&'static mut Transform> = ViewTable::default());
+    with_view(&TABLE, world, |mut transforms| {
+        for player in players.iter() {
+            for (&part, posed) in player.driven_parts().iter().zip(&player.pose) {
+                if let Some(transform) = transforms.get_mut(player.parts[part]) {
+                    *transform = *posed;
+                }
             }
         }
-    }
+    });
 }

@@ -9,6 +9,7 @@ use glam::{Affine3, Mat3, Vec3};
 use hecs::{Entity, World};
 
 use crate::mesh::Mesh;
+use crate::recycle::{ViewTable, with_view};
 use crate::scene::Transform;
 use crate::workers::Workers;
 
@@ -138,16 +139,18 @@ pub(crate) fn skin(world: &World, workers: &Workers) {
     if skins.iter().next().is_none() {
         return;
     }
-    let transforms = world.view::<&Transform>();
-    workers.for_each(skins.iter(), |(skin, mesh)| {
-        let mut moved = false;
-        for (bone, posed) in skin.binding.skeleton.bones.iter().zip(&mut skin.pose) {
-            if let Some(&now) = transforms.get(skin.parts[bone.part]) {
-                moved |= std::mem::replace(posed, now) != now;
+    thread_local!(static TABLE: ViewTable<&'static Transform> = ViewTable::default());
+    with_view(&TABLE, world, |transforms| {
+        workers.for_each(skins.iter(), |(skin, mesh)| {
+            let mut moved = false;
+            for (bone, posed) in skin.binding.skeleton.bones.iter().zip(&mut skin.pose) {
+                if let Some(&now) = transforms.get(skin.parts[bone.part]) {
+                    moved |= std::mem::replace(posed, now) != now;
+                }
             }
-        }
-        if moved {
-            skin.binding.deform(mesh, &skin.pose, &mut skin.matrices);
-        }
+            if moved {
+                skin.binding.deform(mesh, &skin.pose, &mut skin.matrices);
+            }
+        });
     });
 }
