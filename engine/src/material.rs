@@ -150,6 +150,7 @@ impl Material {
     }
 
     /// The same for all clones of one material, and for no other that is alive.
+    #[inline]
     pub(crate) fn identity(&self) -> usize {
         Arc::as_ptr(&self.0).addr()
     }

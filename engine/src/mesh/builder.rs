@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
 
+use super::cage::Cage;
 use super::meshlets::Meshlets;
 use super::{Mesh, Shape, Vertices};
 use crate::color::Color;
@@ -62,7 +63,10 @@ impl MeshBuilder {
             None => triangles("positions", &Vec::from_iter(0..count as u32), count)?,
         };
         let meshlets = Meshlets::split(&vertices, &triangles);
-        let mut shape = Shape { vertices, triangles, bounds: Aabb::EMPTY, radius: 0.0, meshlets };
+        let corners = |&source: &u32| triangles[source as usize].map(|at| positions[at as usize]);
+        let cage = Cage::new(meshlets.sources.iter().map(corners));
+        let mut shape =
+            Shape { vertices, triangles, bounds: Aabb::EMPTY, radius: 0.0, meshlets, cage };
         shape.refit();
         Ok(Mesh(Arc::new(shape)))
     }

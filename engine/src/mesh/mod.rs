@@ -1,6 +1,7 @@
 //! Triangle meshes.
 
 mod builder;
+pub(crate) mod cage;
 pub(crate) mod meshlets;
 mod shapes;
 
@@ -11,6 +12,7 @@ use glam::{Vec2, Vec3};
 
 pub use builder::MeshBuilder;
 
+use self::cage::Cage;
 use self::meshlets::Meshlets;
 use crate::color::Color;
 use crate::geometry::Aabb;
@@ -48,6 +50,8 @@ pub(crate) struct Shape {
     /// The greatest distance of a vertex from the origin.
     pub radius: f32,
     pub meshlets: Meshlets,
+    /// Only a mesh of few triangles has one.
+    pub cage: Option<Cage>,
 }
 
 impl Mesh {
@@ -92,6 +96,7 @@ impl Mesh {
     }
 
     /// The same for all clones of one mesh, and for no other that is alive.
+    #[inline]
     pub(crate) fn identity(&self) -> usize {
         Arc::as_ptr(&self.0).addr()
     }
@@ -103,6 +108,8 @@ impl Mesh {
         let shape = Arc::make_mut(&mut self.0);
         pose(&mut shape.vertices.positions, &mut shape.vertices.normals);
         shape.refit();
+        // No other instance has this shape now.
+        shape.cage = None;
     }
 }
 

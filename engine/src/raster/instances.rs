@@ -5,6 +5,7 @@ use glam::Affine3;
 use crate::color::{Color, Tint};
 use crate::material::{Material, Surface};
 use crate::mesh::{Mesh, Shape};
+use crate::simd::*;
 use crate::transform::Transform;
 use crate::workers::BATCH;
 
@@ -29,19 +30,48 @@ pub(crate) struct Batch<'a> {
     /// A number that stays with an instance from frame to frame. The lower one wins a tie in depth.
     pub ids: &'a [u32],
     pub places: Places<'a>,
+    /// One for each, or one for all.
     pub meshes: &'a [Mesh],
-    /// Empty if these instances have none.
+    /// One for each, one for all, or none.
     pub materials: &'a [Material],
     /// Empty if these instances have none.
     pub tints: &'a [Tint],
 }
 
 impl Batch<'_> {
+    /// Keeps one mesh or one material where all are the same, which saves a cache miss each time
+    /// that an instance is looked up.
+    pub fn condense(&mut self) {
+        self.meshes = one_if_same(self.meshes, Mesh::identity);
+        self.materials = one_if_same(self.materials, Material::identity);
+    }
+
     /// The triangles of all its instances.
     #[inline(always)]
     pub fn triangles(&self) -> u64 {
-        self.meshes.iter().map(|mesh| mesh.shape().triangles.len() as u64).sum()
+        let each: u64 = self.meshes.iter().map(|mesh| mesh.shape().triangles.len() as u64).sum();
+        each * (self.ids.len() / self.meshes.len()) as u64
     }
+}
+
+fn one_if_same<T>(column: &[T], identity: impl Fn(&T) -> usize) -> &[T] {
+    let Some(first) = column.first().map(&identity) else { return column };
+    let differences = column.iter().fold(0, |found, item| found | (identity(item) ^ first));
+    if differences == 0 { &column[..1] } else { column }
+}
+
+/// The positions, rotations and scales of eight transforms.
+#[inline(always)]
+pub(super) fn decompose<S: Simd>(
+    simd: S,
+    each: [&Transform; LANES],
+) -> (Vec3s<S>, [F32s<S>; 4], Vec3s<S>) {
+    // Four neighbours are loaded at once, wanted or not.
+    let position = each!(k in LANES => each[k].position.extend(each[k].rotation.x).to_array());
+    let scale = each!(k in LANES => [each[k].rotation.w, each[k].scale.x, each[k].scale.y, each[k].scale.z]);
+    let [_, x, y, z] = columns(simd, scale);
+    let rotation = columns(simd, each!(k in LANES => each[k].rotation.to_array()));
+    (Vec3s::truncate(columns(simd, position)), rotation, Vec3s::new([x, y, z]))
 }
 
 /// Every instance of a frame. An instance's index is its batch's times [`BATCH`], plus its row.
@@ -68,9 +98,20 @@ impl<'a> Instance<'a> {
         self.batch.ids[self.row]
     }
 
-    /// From the mesh's own space to the world.
+    /// From each mesh's own space to the world.
     #[inline(always)]
-    pub fn matrix(self) -> Affine3 {
+    pub fn matrices<S: Simd>(simd: S, eight: &[Self; LANES]) -> Affines<S> {
+        if let [Some(a), Some(b), Some(c), Some(d), Some(e), Some(f), Some(g), Some(h)] =
+            each!(lane in LANES => eight[lane].root())
+        {
+            let (position, rotation, scale) = decompose(simd, [a, b, c, d, e, f, g, h]);
+            return Affines::compose(position, rotation, scale);
+        }
+        let matrices = eight.map(Self::matrix);
+        Affines::from_lanes(simd, each!(lane in LANES => &matrices[lane]))
+    }
+
+    fn matrix(self) -> Affine3 {
         match self.batch.places {
             Places::Roots(transforms) => transforms[self.row].affine(),
             Places::Children(family) => *family.place(self.id()),
@@ -78,14 +119,45 @@ impl<'a> Instance<'a> {
     }
 
     #[inline(always)]
+    fn root(self) -> Option<&'a Transform> {
+        match self.batch.places {
+            Places::Roots(transforms) => transforms.get(self.row),
+            Places::Children(_) => None,
+        }
+    }
+
+    /// Starts loading what visibility will read.
+    #[inline(always)]
+    pub fn prefetch(self) {
+        let Batch { ids, meshes, materials, .. } = self.batch;
+        match self.root() {
+            Some(transform) => prefetch(transform),
+            None => prefetch(&ids[self.row]),
+        }
+        meshes.get(self.row).map(prefetch);
+        materials.get(self.row).map(prefetch);
+    }
+
+    /// Starts loading what only shading will read.
+    #[inline(always)]
+    pub fn prefetch_color(self) {
+        self.batch.tints.get(self.row).map(prefetch);
+    }
+
+    #[inline(always)]
     pub fn shape(self) -> &'a Shape {
-        self.batch.meshes[self.row].shape()
+        self.own_or_shared(self.batch.meshes).expect("every instance has a mesh").shape()
     }
 
     #[inline(always)]
     pub fn surface(self) -> &'a Surface {
         static PLAIN: Surface = Surface::PLAIN;
-        self.batch.materials.get(self.row).map_or(&PLAIN, Material::surface)
+        self.own_or_shared(self.batch.materials).map_or(&PLAIN, Material::surface)
+    }
+
+    #[inline(always)]
+    fn own_or_shared<T>(self, column: &'a [T]) -> Option<&'a T> {
+        column.get(self.row.min(column.len().wrapping_sub(1)))
     }
 
     /// The material's colour times the tint.

@@ -1,9 +1,10 @@
 //! One trip of the instances through gathering and visibility.
 
-use glam::{Affine3, Mat3};
+use glam::Affine3;
 
 use super::instances::{Instance, Instances};
 use super::view::View;
+use crate::simd::*;
 
 /// Which kinds of culling are on.
 #[derive(Clone, Copy)]
@@ -40,24 +41,44 @@ impl Pass<'_> {
 pub(super) struct Pose {
     /// From the mesh's own space to eye space.
     pub matrix: Affine3,
-    /// From the mesh's own axes to the world's, which is where lighting is worked out.
-    pub world_axes: Mat3,
     /// Whether the matrix turns right hands into left hands, and so reverses which way round front
     /// faces go on the screen.
     pub mirrored: bool,
     pub double_sided: bool,
 }
 
-impl Pose {
-    #[inline(always)]
-    pub fn new(pass: &Pass<'_>, view: &View, instance: Instance<'_>) -> Self {
-        let world = instance.matrix();
+/// Eight of [`Pose`].
+pub(super) struct Poses<S: Simd> {
+    pub matrices: Affines<S>,
+    /// From the mesh's own axes to the world's, which is where lighting is worked out.
+    pub world_axes: [Vec3s<S>; 3],
+    pub mirrored: u64,
+    pub double_sided: u64,
+}
+
+impl<S: Simd> Poses<S> {
+    #[inline(never)]
+    #[simd]
+    pub fn new(simd: S, pass: &Pass<'_>, view: &View, instances: &[Instance<'_>; LANES]) -> Self {
+        let world = Instance::matrices(simd, instances);
+        // Asked of each matrix alone, where a scale of zero still gives exactly zero.
+        let [x, y, z] = world.axes;
+        let mirrored = z.dot(x.cross(y)).simd_lt(0.0).to_bitmask();
+        let double_sided = bits_of(each!(lane in LANES => instances[lane].surface().double_sided));
         Self {
-            matrix: view.eye_matrix(&world),
-            world_axes: world.matrix3,
-            // Asked of each matrix alone, where a scale of zero still gives exactly zero.
-            mirrored: (world.matrix3.determinant() < 0.0) != view.mirrors,
-            double_sided: instance.surface().double_sided || !pass.culling.backface,
+            matrices: view.eye_matrices(&world),
+            world_axes: world.axes,
+            mirrored: if view.mirrors { mirrored ^ 0xff } else { mirrored },
+            double_sided: if pass.culling.backface { double_sided } else { 0xff },
+        }
+    }
+
+    #[inline(always)]
+    pub fn lane(&self, lane: usize) -> Pose {
+        Pose {
+            matrix: self.matrices.lane(lane),
+            mirrored: self.mirrored >> lane & 1 == 1,
+            double_sided: self.double_sided >> lane & 1 == 1,
         }
     }
 }

@@ -82,11 +82,12 @@ impl View {
     /// From a mesh's own space to eye space. The eye is subtracted first, which keeps what is near it
     /// precise in a large world.
     #[inline(always)]
-    pub fn eye_matrix(&self, world: &Affine3) -> Affine3 {
-        let Lens { rotation, position, .. } = self.lens;
-        Affine3 {
-            matrix3: rotation * world.matrix3,
-            translation: rotation * (world.translation - position),
+    pub fn eye_matrices<S: Simd>(&self, world: &Affines<S>) -> Affines<S> {
+        let Lens { rotation, position, .. } = &self.lens;
+        let offset = world.translation - Vec3s::splat(world.translation.x.simd, *position);
+        Affines {
+            axes: each!(k in 3 => world.axes[k].turned(rotation)),
+            translation: offset.turned(rotation),
         }
     }
 

@@ -54,6 +54,7 @@ impl Renderer {
         batches.extend(
             columns.iter().flat_map(|columns| columns.batches(Places::Children(subject.hierarchy))),
         );
+        workers.for_each(batches.chunks_mut(16), |some| some.iter_mut().for_each(Batch::condense));
 
         let outcome = self.draw_instances(subject, Instances(&batches), target, workers);
         let all: u64 = columns.iter().map(|columns| columns.ids.len() as u64).sum();

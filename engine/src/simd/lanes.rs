@@ -1,7 +1,7 @@
 //! Vectors of eight numbers, and moving data in and out of them.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x4, f32x8, i32x8, mask32x8, u16x16};
+use fearless_simd::{f32x4, f32x8, i16x16, i32x8, mask32x8};
 
 use super::shuffles::transpose_halves;
 
@@ -10,7 +10,7 @@ pub(crate) const LANES: usize = 8;
 pub(crate) type F32s<S> = f32x8<S>;
 pub(crate) type I32s<S> = i32x8<S>;
 /// Two 16-bit numbers in each lane.
-pub(crate) type U16Pairs<S> = u16x16<S>;
+pub(crate) type I16Pairs<S> = i16x16<S>;
 pub(crate) type Mask<S> = mask32x8<S>;
 
 /// Four numbers that belong to one lane. Tables hold rows, and kernels want columns.
@@ -68,6 +68,29 @@ pub(crate) fn true_lanes<S: Simd>(mask: Mask<S>) -> impl Iterator<Item = usize> 
     set_bits(mask.to_bitmask()).map(|lane| lane % LANES)
 }
 
+/// The lowest `count` bits, or eight.
+#[inline(always)]
+pub(crate) fn first_lanes(count: usize) -> u64 {
+    (1 << count.min(LANES)) - 1
+}
+
+/// A bit for each lane that is true.
+#[inline(always)]
+pub(crate) fn bits_of(lanes: [bool; LANES]) -> u64 {
+    let [a, b, c, d, e, f, g, h] = each!(lane in LANES => u64::from(lanes[lane]) << lane);
+    a | b | c | d | e | f | g | h
+}
+
+/// The items from `start`. Lanes past the end of the list repeat its last.
+#[inline(always)]
+pub(crate) fn eight<T>(list: &[T], start: usize) -> [&T; LANES] {
+    let (rest, last) = (&list[start..], list.len() - start - 1);
+    match rest.first_chunk::<LANES>() {
+        Some(whole) => each!(lane in LANES => &whole[lane]),
+        None => each!(lane in LANES => &rest[lane.min(last)]),
+    }
+}
+
 #[inline(always)]
 pub(crate) fn count_true<S: Simd>(mask: Mask<S>) -> usize {
     mask.to_bitmask().count_ones() as usize
@@ -89,13 +112,22 @@ impl<S: Simd> Limit<S> for F32s<S> {
     #[inline(always)]
     fn at_least(self, low: impl SimdInto<Self, S>) -> Self {
         let low = low.simd_into(self.simd);
-        self.simd_gt(low).select(self, low)
+        // The instructions of x86 mean exactly this.
+        if cfg!(target_arch = "x86_64") {
+            self.max(low)
+        } else {
+            self.simd_gt(low).select(self, low)
+        }
     }
 
     #[inline(always)]
     fn at_most(self, high: impl SimdInto<Self, S>) -> Self {
         let high = high.simd_into(self.simd);
-        self.simd_lt(high).select(self, high)
+        if cfg!(target_arch = "x86_64") {
+            self.min(high)
+        } else {
+            self.simd_lt(high).select(self, high)
+        }
     }
 }
 

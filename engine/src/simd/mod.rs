@@ -7,6 +7,7 @@
 
 mod lanes;
 mod level;
+mod prefetch;
 mod shuffles;
 mod vec3s;
 
@@ -15,5 +16,6 @@ pub(crate) use fearless_simd_macros::simd;
 pub(crate) use lanes::*;
 pub use level::SimdLevel;
 pub(crate) use level::{baseline, dispatch};
-pub(crate) use shuffles::{high_product, permute};
+pub(crate) use prefetch::prefetch;
+pub(crate) use shuffles::{Squeeze, look_up_squares, permute, scale};
 pub(crate) use vec3s::{Affines, Vec3s};

@@ -1,9 +1,12 @@
 //! Operations that AVX2 has instructions for, and that the portable ones express only slowly.
 
+#[cfg(target_arch = "x86_64")]
+use std::arch::x86_64::__m256;
+
 use fearless_simd::f32x4;
 use fearless_simd::prelude::*;
 
-use super::lanes::{F32s, I32s, LANES, U16Pairs, each};
+use super::lanes::{F32s, I16Pairs, I32s, LANES, Mask, count_true, each, lane_numbers};
 
 /// For each lane, the lane of `values` that the low three bits of `lanes` name.
 #[inline(always)]
@@ -27,22 +30,103 @@ fearless_simd::kernel!(
     }
 );
 
-/// The upper 16 bits of each product: a multiplication by a fraction of 65536.
+/// Moves the chosen lanes of vectors to the front, so that they can be appended to a list.
+#[derive(Clone, Copy)]
+pub(crate) struct Squeeze<S: Simd> {
+    lanes: I32s<S>,
+    pub count: usize,
+}
+
+impl<S: Simd> Squeeze<S> {
+    #[inline(always)]
+    pub fn new(simd: S, chosen: Mask<S>) -> Self {
+        Self { lanes: lane_numbers(simd).compress(chosen), count: count_true(chosen) }
+    }
+
+    /// Writes eight numbers from `at`, of which the first [`Squeeze::count`] are the chosen ones.
+    #[inline(always)]
+    pub fn floats(self, values: F32s<S>, list: &mut [f32], at: usize) {
+        permute(values, self.lanes).store_slice(&mut list[at..at + LANES]);
+    }
+
+    #[inline(always)]
+    pub fn ints(self, values: I32s<S>, list: &mut [i32], at: usize) {
+        self.floats(values.bitcast(), bytemuck::cast_slice_mut(list), at);
+    }
+}
+
+/// Multiplies by fractions of 32768, and rounds.
 #[inline(always)]
-pub(crate) fn high_product<S: Simd>(a: U16Pairs<S>, b: U16Pairs<S>) -> U16Pairs<S> {
+pub(crate) fn scale<S: Simd>(a: I16Pairs<S>, b: I16Pairs<S>) -> I16Pairs<S> {
     #[cfg(target_arch = "x86_64")]
     if let Some(avx2) = a.simd.level().as_avx2() {
-        return U16Pairs::load_array(a.simd, high_product_avx2(avx2, a.to_array(), b.to_array()));
+        return I16Pairs::load_array(a.simd, scale_avx2(avx2, a.to_array(), b.to_array()));
     }
-    U16Pairs::from_fn(a.simd, |lane| ((u32::from(a[lane]) * u32::from(b[lane])) >> 16) as u16)
+    I16Pairs::from_fn(a.simd, |lane| {
+        ((i32::from(a[lane]) * i32::from(b[lane]) + 0x4000) >> 15) as i16
+    })
 }
 
 #[cfg(target_arch = "x86_64")]
 fearless_simd::kernel!(
     #[inline(always)]
-    fn high_product_avx2(_avx2: Avx2, a: [u16; 16], b: [u16; 16]) -> [u16; 16] {
+    fn scale_avx2(_avx2: Avx2, a: [i16; 16], b: [i16; 16]) -> [i16; 16] {
         use bytemuck::cast;
-        cast(std::arch::x86_64::_mm256_mulhi_epu16(cast(a), cast(b)))
+        cast(std::arch::x86_64::_mm256_mulhrs_epi16(cast(a), cast(b)))
+    }
+);
+
+/// In a table whose rows are `STRIDE` apart: the entry that each lane names, the one to its right,
+/// and the two below them.
+#[inline(always)]
+pub(crate) fn look_up_squares<S: Simd, const STRIDE: usize>(
+    simd: S,
+    table: &[f32],
+    indices: &[i32; LANES],
+) -> [F32s<S>; 4] {
+    let end = table.len().saturating_sub(STRIDE + 1);
+    let squares = each!(lane in LANES => {
+        let at = indices[lane] as u32 as usize;
+        // One comparison, from which the compiler knows all four entries to be there.
+        assert!(at < end);
+        &table[at..at + STRIDE + 2]
+    });
+    let [[a, b], [c, d]] = each!(row in 2 => unzip(simd, &squares, row * STRIDE));
+    [a, b, c, d]
+}
+
+/// The entry of each list that is `at`, and the one after it.
+#[inline(always)]
+fn unzip<S: Simd>(simd: S, lists: &[&[f32]; LANES], at: usize) -> [F32s<S>; 2] {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = simd.level().as_avx2() {
+        let [one, two] = each!(half in 2 => {
+            let [a, b, c, d] = each!(k in 4 => {
+                let pair = &lists[k / 2 * 4 + half * 2 + k % 2][at..at + 2];
+                bytemuck::pod_read_unaligned(bytemuck::cast_slice(pair))
+            });
+            join_avx2(avx2, a, b, c, d)
+        });
+        let pairs = unzip_avx2(avx2, one, two);
+        return each!(k in 2 => F32s::load_array(simd, bytemuck::cast(pairs[k])));
+    }
+    each!(k in 2 => F32s::load_array(simd, each!(lane in LANES => lists[lane][at + k])))
+}
+
+#[cfg(target_arch = "x86_64")]
+fearless_simd::kernel!(
+    #[inline(always)]
+    fn join_avx2(_avx2: Avx2, a: f64, b: f64, c: f64, d: f64) -> __m256 {
+        bytemuck::cast(std::arch::x86_64::_mm256_setr_pd(a, b, c, d))
+    }
+);
+
+#[cfg(target_arch = "x86_64")]
+fearless_simd::kernel!(
+    #[inline(always)]
+    fn unzip_avx2(_avx2: Avx2, one: __m256, two: __m256) -> [__m256; 2] {
+        use std::arch::x86_64::_mm256_shuffle_ps as shuffle;
+        [shuffle::<0b10_00_10_00>(one, two), shuffle::<0b11_01_11_01>(one, two)]
     }
 );
 
@@ -71,7 +155,7 @@ fn transpose<S: Simd>([a, b, c, d]: [f32x4<S>; 4]) -> [f32x4<S>; 4] {
 fearless_simd::kernel!(
     #[inline(always)]
     fn transpose_halves_avx2(_avx2: Avx2, vectors: [[f32; 8]; 4]) -> [[f32; 8]; 4] {
-        use std::arch::x86_64::{__m256, _mm256_unpackhi_ps as high, _mm256_unpacklo_ps as low};
+        use std::arch::x86_64::{_mm256_unpackhi_ps as high, _mm256_unpacklo_ps as low};
         let [a, b, c, d]: [__m256; 4] = bytemuck::cast(vectors);
         let (ac, bd) = ([low(a, c), high(a, c)], [low(b, d), high(b, d)]);
         bytemuck::cast([

@@ -184,6 +184,26 @@ impl<S: Simd> Affines<S> {
         Self { axes, translation: Vec3s::new([j, k, l]) }
     }
 
+    /// Translation × rotation × scale, with the same bits as glam's.
+    #[inline(always)]
+    pub fn compose(translation: Vec3s<S>, [x, y, z, w]: [F32s<S>; 4], scale: Vec3s<S>) -> Self {
+        let (x2, y2, z2) = (x + x, y + y, z + z);
+        let (xx, yy, zz, xy, xz, yz) = (x * x2, y * y2, z * z2, x * y2, x * z2, y * z2);
+        let (wx, wy, wz) = (w * x2, w * y2, w * z2);
+        let axes = [
+            Vec3s::new([1.0 - (yy + zz), xy + wz, xz - wy]) * scale.x,
+            Vec3s::new([xy - wz, 1.0 - (xx + zz), yz + wx]) * scale.y,
+            Vec3s::new([xz + wy, yz - wx, 1.0 - (xx + yy)]) * scale.z,
+        ];
+        Self { axes, translation }
+    }
+
+    #[inline(always)]
+    pub fn lane(&self, lane: usize) -> Affine3 {
+        let [x, y, z] = each!(k in 3 => self.axes[k].lane(lane));
+        Affine3::from_cols(x, y, z, self.translation.lane(lane))
+    }
+
     #[inline(always)]
     pub fn vector(&self, vector: Vec3s<S>) -> Vec3s<S> {
         self.axes[0] * vector.x + self.axes[1] * vector.y + self.axes[2] * vector.z

@@ -1,7 +1,15 @@
 //! A texture at every size from full down to one texel.
 
 use crate::color::{decode_level, encode_level};
-use crate::simd::Row;
+
+/// Enough levels for the largest texture.
+const MOST_LEVELS: usize = 16;
+/// A level is stored in upright ribbons, `1 << RIBBON_BITS` texels wide. Texels that are close in
+/// the picture are then close in memory, whichever way a surface is turned.
+pub(crate) const RIBBON_BITS: u32 = 4;
+pub(crate) const RIBBON: u32 = 1 << RIBBON_BITS;
+/// From one row of a ribbon to the next.
+pub(crate) const STRIDE: u32 = RIBBON + 1;
 
 /// Where one size of the picture lies in [`Mips::texels`].
 #[derive(Clone, Copy)]
@@ -11,19 +19,26 @@ pub(crate) struct Level {
     pub start: u32,
 }
 
-/// The mip chain. Each level repeats its first column and row after its last, so that the four
+impl Level {
+    #[inline]
+    pub fn size(self) -> glam::UVec2 {
+        glam::uvec2(self.width, self.height)
+    }
+}
+
+/// The mip chain. Each ribbon repeats the column and the row that follow it, so that the four
 /// texels around any point are two adjacent pairs, even where the texture wraps.
 pub(crate) struct Mips {
     /// Red in the lowest byte, then green, blue and alpha.
     pub texels: Vec<u32>,
     pub levels: Vec<Level>,
-    /// For the sampler, each level's width and height, and the bits of its stride and its start.
-    pub layouts: Vec<Row>,
+    /// Each level's start again, as the sampler loads them.
+    pub starts: [i32; MOST_LEVELS],
 }
 
 impl Mips {
     pub fn new(width: u32, height: u32, rgba: &[[u8; 4]]) -> Self {
-        let mut mips = Self { texels: Vec::new(), levels: Vec::new(), layouts: Vec::new() };
+        let mut mips = Self { texels: Vec::new(), levels: Vec::new(), starts: [0; MOST_LEVELS] };
         let mut level = mips.push(width, height, |_, x, y| rgba[(y * width + x) as usize]);
         while level.width > 1 || level.height > 1 {
             let (width, height) = ((level.width / 2).max(1), (level.height / 2).max(1));
@@ -35,7 +50,8 @@ impl Mips {
     }
 
     pub fn texel(&self, level: Level, x: u32, y: u32) -> [u8; 4] {
-        self.texels[(level.start + y * (level.width + 1) + x) as usize].to_le_bytes()
+        let row = x / RIBBON * (level.height + 1) + y;
+        self.texels[(level.start + row * STRIDE + x % RIBBON) as usize].to_le_bytes()
     }
 
     fn push(
@@ -44,23 +60,21 @@ impl Mips {
         height: u32,
         texel: impl Fn(&Self, u32, u32) -> [u8; 4],
     ) -> Level {
-        let (start, stride) = (self.texels.len(), width as usize + 1);
-        self.texels.reserve_exact(stride * (height as usize + 1));
-        for y in 0..height {
-            for x in 0..width {
-                self.texels.push(u32::from_le_bytes(texel(self, x, y)));
+        let start = self.texels.len();
+        self.texels.reserve_exact((width.div_ceil(RIBBON) * (height + 1) * STRIDE) as usize);
+        for left in (0..width).step_by(RIBBON as usize) {
+            let top = self.texels.len();
+            for y in 0..height {
+                for x in left..left + STRIDE {
+                    let color = if x <= width { texel(self, x % width, y) } else { [0; 4] };
+                    self.texels.push(u32::from_le_bytes(color));
+                }
             }
-            self.texels.push(self.texels[start + y as usize * stride]);
+            self.texels.extend_from_within(top..top + STRIDE as usize);
         }
-        self.texels.extend_from_within(start..start + stride);
         let level = Level { width, height, start: start as u32 };
+        self.starts[self.levels.len()] = start as i32;
         self.levels.push(level);
-        self.layouts.push([
-            width as f32,
-            height as f32,
-            f32::from_bits(width + 1),
-            f32::from_bits(level.start),
-        ]);
         level
     }
 

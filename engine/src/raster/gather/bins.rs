@@ -3,12 +3,16 @@
 use glam::IVec2;
 
 use crate::raster::grid::{Grid, TILE, TILE_BITS};
+use crate::simd::prefetch;
 
 /// Records in one block of a list.
 const BLOCK: usize = 64;
+/// Records in a cache line.
+const AHEAD: usize = 4;
 
 /// A note that an instance, or one meshlet of it, may cover a rectangle of pixels.
 #[derive(Clone, Copy, Default)]
+#[repr(C, align(16))]
 pub(in crate::raster) struct Record {
     pub instance: u32,
     /// [`Record::WHOLE`], or the one meshlet that this is about.
@@ -101,6 +105,8 @@ impl Bins {
             end = self.add_block(tile);
         }
         self.records[end] = record;
+        // Too many lists grow at once for the processor to see where each is going.
+        self.records.get(end + AHEAD).map(|record| prefetch(&record.instance));
         self.ends[tile] = end as u32 + 1;
     }
 
@@ -112,6 +118,7 @@ impl Bins {
         if self.records.len() <= start {
             self.records.resize(start + BLOCK, Record::default());
         }
+        self.records.get(start + BLOCK).map(prefetch);
         start
     }
 
@@ -129,6 +136,8 @@ impl Bins {
             let block = end.checked_sub(1)? / BLOCK;
             let records = &self.records[block * BLOCK..end];
             end = self.earlier[block] as usize;
+            // Blocks lie far apart, where the processor cannot guess the next.
+            self.records[..end].last_chunk::<BLOCK>().map(prefetch);
             Some(records)
         })
     }

@@ -14,8 +14,8 @@ use glam::IVec2;
 use self::bins::{Bins, Record, Rect};
 use self::footprint::{Footprints, MeshletCuller, Spheres};
 use super::grid::{TILE, TILE_BITS};
-use super::instances::{Batch, Places};
-use super::pass::{Pass, Pose};
+use super::instances::{Batch, Places, decompose};
+use super::pass::{Pass, Poses};
 use super::tally::Marks;
 use super::view::View;
 use crate::recycle;
@@ -167,7 +167,8 @@ impl Gatherer {
     #[simd]
     fn add_meshlets<S: Simd>(&mut self, simd: S, pass: &Pass<'_>, piece: &Piece) {
         let (view, instance) = (&pass.views[piece.view], pass.instances.get(piece.instance));
-        let (pose, shape) = (Pose::new(pass, view, instance), instance.shape());
+        let (pose, shape) =
+            (Poses::new(simd, pass, view, &[instance; LANES]).lane(0), instance.shape());
         let culler = MeshletCuller::new(view, &pose, shape);
         for group in piece.groups.clone() {
             let culled = culler.cull(simd, shape, group);
@@ -224,28 +225,22 @@ impl Gatherer {
 /// its origin, so turning it changes nothing. Lanes past the end repeat the last instance.
 #[inline(always)]
 fn bounding_spheres<S: Simd>(simd: S, batch: &Batch<'_>, row: usize) -> (Vec3s<S>, F32s<S>) {
-    let meshes = eight(batch.meshes, row);
-    let radius = F32s::load_array(simd, each!(lane in LANES => meshes[lane].shape().radius));
+    let radius = match batch.meshes {
+        [shared] => floats(simd, shared.shape().radius),
+        meshes => {
+            let meshes = eight(meshes, row);
+            F32s::load_array(simd, each!(lane in LANES => meshes[lane].shape().radius))
+        }
+    };
     match batch.places {
         Places::Roots(transforms) => {
-            let each = eight(transforms, row);
-            let position = columns(
-                simd,
-                each!(k in LANES => each[k].position.extend(each[k].rotation.x).to_array()),
-            );
-            let [w, x, y, z] = columns(
-                simd,
-                each!(k in LANES => {
-                    [each[k].rotation.w, each[k].scale.x, each[k].scale.y, each[k].scale.z]
-                }),
-            );
-            let axis =
-                Vec3s::truncate(columns(simd, each!(k in LANES => each[k].rotation.to_array())));
+            transforms.get(row + 4 * LANES..).and_then(<[_]>::first_chunk::<LANES>).map(prefetch);
+            let (position, [x, y, z, w], scale) = decompose(simd, eight(transforms, row));
             // A quaternion of squared length s gives s times a rotation, plus 1 - s times identity.
-            let square = axis.dot(axis) + w * w;
+            let square = x * x + y * y + z * z + w * w;
             // Multiplying by the sum brings a NaN in any one scale through.
-            let scale = Vec3s::new([x, y, z]).abs().max_element() + (x + y + z) * 0.0;
-            (Vec3s::truncate(position), radius * scale * (square + (1.0 - square).abs()))
+            let scale = scale.abs().max_element() + (scale.x + scale.y + scale.z) * 0.0;
+            (position, radius * scale * (square + (1.0 - square).abs()))
         }
         Places::Children(family) => {
             let ids = eight(batch.ids, row);
@@ -253,14 +248,5 @@ fn bounding_spheres<S: Simd>(simd: S, batch: &Batch<'_>, row: usize) -> (Vec3s<S
                 Affines::from_lanes(simd, each!(lane in LANES => family.place(*ids[lane])));
             (matrices.translation, radius * matrices.stretch())
         }
-    }
-}
-
-#[inline(always)]
-fn eight<T>(column: &[T], row: usize) -> [&T; LANES] {
-    let (rest, last) = (&column[row..], column.len() - row - 1);
-    match rest.first_chunk::<LANES>() {
-        Some(whole) => each!(lane in LANES => &whole[lane]),
-        None => each!(lane in LANES => &rest[lane.min(last)]),
     }
 }

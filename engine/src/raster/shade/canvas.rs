@@ -6,10 +6,10 @@ use crate::raster::grid::{FOUR_SAMPLES, TILE};
 use crate::raster::visibility::samples::{BACKGROUND, PLANE, STRIDE, Samples};
 use crate::simd::*;
 
-/// In the palette, a triangle that won no sample.
-const UNSEEN: i32 = 0;
-/// In the palette, a triangle that won a sample and has no single colour.
-const SEEN: i32 = -1;
+/// In the palette, a triangle whose pixels each have a fragment.
+pub(super) const OWN: i32 = -1;
+/// The same, for one that is [flat](super::look::Grain::Flat).
+pub(super) const FLAT: i32 = -2;
 
 /// A place in the margin, for lanes that have nothing to write.
 pub(super) const NOWHERE: i32 = TILE;
@@ -20,37 +20,30 @@ pub(super) struct Canvas {
     /// has an entry for each ID.
     pub colors: Vec<i32>,
     palette: usize,
-    background: i32,
+    /// Whether any entry is [`OWN`] or [`FLAT`].
+    has_own: bool,
 }
 
 impl Canvas {
     #[inline(always)]
     pub fn reset(&mut self, samples: &Samples, ids: i32, background: u32) {
-        (self.palette, self.background) = (samples.planes * PLANE, background as i32);
-        self.colors.resize(self.palette, 0);
-        self.colors.resize(self.palette + ids as usize, UNSEEN);
+        self.palette = samples.planes * PLANE;
+        self.colors.resize(self.colors.len().max(self.palette + ids as usize), 0);
+        (self.colors[self.palette + BACKGROUND as usize], self.has_own) =
+            (background as i32, false);
     }
 
-    /// Notes in the palette which triangles won a sample.
+    /// Notes in the palette that a pack's triangles have no single colour.
     #[inline(always)]
-    pub fn mark_seen<S: Simd>(&mut self, simd: S, samples: &Samples) {
-        let palette = &mut self.colors[self.palette..];
-        samples.for_each_distinct(
-            simd,
-            #[inline(always)]
-            |_, ids| {
-                palette[ids[0] as u32 as usize] = SEEN;
-                if !is_uniform(ids) {
-                    ids.to_array().into_iter().for_each(|id| palette[id as u32 as usize] = SEEN);
-                }
-            },
-        );
+    pub fn mark<S: Simd>(&mut self, pack: usize, entries: I32s<S>) {
+        entries.store_slice(&mut self.colors[self.palette + pack * LANES..][..LANES]);
+        self.has_own = true;
     }
 
-    /// Which triangles of a pack won a sample.
+    /// What the palette has for these IDs.
     #[inline(always)]
-    pub fn seen_lanes<S: Simd>(&self, simd: S, pack: usize) -> Mask<S> {
-        load_ints(simd, &self.colors, self.palette + pack * LANES).simd_eq(SEEN)
+    pub fn entries<S: Simd>(&self, ids: I32s<S>) -> I32s<S> {
+        entries(&self.colors[self.palette..], ids)
     }
 
     /// Where the colours of a pack's triangles go.
@@ -75,22 +68,22 @@ impl Canvas {
     #[simd]
     pub fn fill_in<S: Simd>(&mut self, simd: S, samples: &Samples) {
         let (colors, palette) = self.colors.split_at_mut(self.palette);
-        palette[BACKGROUND as usize] = self.background;
-        for at in samples.strips() {
-            let first_ids = load_ints(simd, &samples.ids, at);
-            let first = from_palette(palette, first_ids, load_ints(simd, colors, at));
-            first.store_slice(&mut colors[at..at + LANES]);
-            for plane in 1..samples.planes {
-                let (ids, mut color) = (load_ints(simd, &samples.ids, plane * PLANE + at), first);
-                if !ids.simd_eq(first_ids).all_true() {
-                    color = from_palette(palette, ids, load_ints(simd, colors, plane * PLANE + at));
-                    for earlier in (0..plane).map(|earlier| earlier * PLANE + at) {
-                        color = ids
-                            .simd_eq(load_ints(simd, &samples.ids, earlier))
-                            .select(load_ints(simd, colors, earlier), color);
+        for plane in (0..samples.planes).map(|plane| plane * PLANE) {
+            for start in (0..samples.size.y as usize).map(|y| plane + y * STRIDE) {
+                let (ids, (earlier, row)) =
+                    (&samples.ids[start..][..STRIDE], colors.split_at_mut(start));
+                for x in (0..TILE as usize).step_by(LANES) {
+                    let (ids, own) = (load_ints(simd, ids, x), load_ints(simd, row, x));
+                    let mut color = entries(palette, ids);
+                    if self.has_own {
+                        color = color.simd_lt(0).select(own, color);
+                        for at in (start + x - plane..start).step_by(PLANE) {
+                            let same = ids.simd_eq(load_ints(simd, &samples.ids, at));
+                            color = same.select(load_ints(simd, earlier, at), color);
+                        }
                     }
+                    color.store_slice(&mut row[x..x + LANES]);
                 }
-                color.store_slice(&mut colors[plane * PLANE + at..][..LANES]);
             }
         }
     }
@@ -143,13 +136,7 @@ impl Canvas {
     }
 }
 
-/// The palette's colour for each ID that has one, and `own` for the rest.
 #[inline(always)]
-fn from_palette<S: Simd>(palette: &[i32], ids: I32s<S>, own: I32s<S>) -> I32s<S> {
-    let colors = if is_uniform(ids) {
-        ints(ids.simd, palette[ids[0] as usize])
-    } else {
-        look_up(palette, ids)
-    };
-    colors.simd_eq(SEEN).select(own, colors)
+fn entries<S: Simd>(palette: &[i32], ids: I32s<S>) -> I32s<S> {
+    if is_uniform(ids) { ints(ids.simd, palette[ids[0] as usize]) } else { look_up(palette, ids) }
 }

@@ -4,17 +4,20 @@
 use std::iter::StepBy;
 use std::ops::Range;
 
-use super::Look;
 use super::canvas::NOWHERE;
 use super::lighting::Lighting;
-use super::sampler;
-use crate::raster::shadow::Shadows;
+use super::look::{Grain, Look};
+use super::sampler::{self, Taps};
+use crate::raster::shadow::{Probes, Shadows};
 use crate::raster::visibility::assemble::Window;
 use crate::raster::visibility::samples::Spots;
 use crate::simd::*;
 
 /// Enough to keep each step in a tight loop, and few enough to stay in the nearest cache.
 pub(super) const ROOM: usize = 256;
+
+/// Where each eight fragments start.
+pub(super) type Eights = StepBy<Range<usize>>;
 
 /// One number for each fragment.
 #[derive(Clone, Copy)]
@@ -24,6 +27,14 @@ pub(super) struct Column<T>([T; ROOM + LANES]);
 impl<T: Copy + Default> Default for Column<T> {
     fn default() -> Self {
         Self([T::default(); ROOM + LANES])
+    }
+}
+
+impl<T> Column<T> {
+    /// The eight from `at`, to be read one by one.
+    #[inline(always)]
+    pub fn lanes(&self, at: usize) -> &[T; LANES] {
+        self.0[at % ROOM..].first_chunk().expect("the column has a margin")
     }
 }
 
@@ -55,8 +66,14 @@ pub(super) struct Fragments {
     pub uv: [Column<f32>; 2],
     /// The square of the texels that the pixel spans.
     pub footprint: Column<f32>,
+    pub taps: Taps,
     normal: [Column<f32>; 3],
     pub depth: Column<f32>,
+    /// Of the sample that each stands for.
+    pub closeness: Column<f32>,
+    pub ids: Column<i32>,
+    /// The columns of [`Probes`].
+    probes: (Column<i32>, [Column<f32>; 3]),
     /// 0 in shadow, and 1 out of it.
     pub sunlight: Column<f32>,
 }
@@ -76,7 +93,7 @@ impl Fragments {
 
     /// Where each eight start.
     #[inline(always)]
-    pub fn eights(&self) -> StepBy<Range<usize>> {
+    pub fn eights(&self) -> Eights {
         (0..self.count).step_by(LANES)
     }
 
@@ -86,20 +103,50 @@ impl Fragments {
         lane_numbers(simd).simd_lt((self.count - at) as i32)
     }
 
+    /// Makes the lanes past the last fragment safe to look things up with.
+    #[inline(always)]
+    pub fn pad(&mut self) {
+        self.places.0[self.count..][..LANES].fill(NOWHERE);
+        self.ids.0[self.count..][..LANES].fill(0);
+    }
+
+    /// Queues the `chosen` spots, as fragments that have no colour yet.
+    #[inline(always)]
+    pub fn push_spots<S: Simd>(
+        &mut self,
+        chosen: Mask<S>,
+        spots: Spots<S>,
+        ids: I32s<S>,
+        closeness: F32s<S>,
+    ) {
+        let squeeze = Squeeze::new(ids.simd, chosen);
+        let at = self.grow(squeeze.count) % ROOM;
+        squeeze.ints(spots.0, &mut self.spots.0, at);
+        squeeze.ints(ids, &mut self.ids.0, at);
+        squeeze.floats(closeness, &mut self.closeness.0, at);
+    }
+
     /// Empties the queue, and returns where each eight of what it held start.
     #[inline(always)]
-    pub fn take(&mut self) -> StepBy<Range<usize>> {
+    pub fn take(&mut self) -> Eights {
         self.places.0[self.count..][..LANES].fill(NOWHERE);
         (0..std::mem::take(&mut self.count)).step_by(LANES)
     }
 
     /// Queues one fragment for each of the `chosen` triangles.
     #[inline(always)]
-    pub fn push_faces<S: Simd>(&mut self, chosen: Mask<S>, places: I32s<S>, color: Vec3s<S>) {
+    pub fn push_faces<S: Simd>(
+        &mut self,
+        chosen: Mask<S>,
+        places: I32s<S>,
+        color: Vec3s<S>,
+        normal: Vec3s<S>,
+    ) {
         let (at, lanes) =
             (self.grow(count_true(chosen)), lane_numbers(places.simd).compress(chosen));
         self.places.set(at, lanes + places[0]);
         self.set_rgb(at, color.permute(lanes));
+        self.set_normal(at, normal.permute(lanes));
     }
 
     #[inline(always)]
@@ -122,26 +169,31 @@ impl Fragments {
         each!(k in 3 => self.normal[k].set(at, normal.axis(k)));
     }
 
-    /// Looks the fragments up in the shadow map. `closeness` has each one's at its `index`.
-    #[inline(always)]
-    pub fn find_sunlight<S: Simd>(
-        &mut self,
-        simd: S,
-        shadows: &Shadows,
-        window: &Window<'_>,
-        closeness: &[f32],
-        index: impl Fn(&Self, usize) -> I32s<S>,
-    ) {
+    /// Looks the fragments up in the shadow map.
+    #[inline(never)]
+    #[simd]
+    fn find_sunlight<S: Simd>(&mut self, simd: S, shadows: &Shadows, window: &Window<'_>) {
+        let (locator, mut facing, mut count) = (shadows.locator(window), [0; ROOM / LANES], 0);
         for at in self.eights() {
-            let index = self.present(simd, at).select(index(self, at), ints(simd, 0));
-            let closeness = look_up(bytemuck::cast_slice(closeness), index).bitcast();
-            let sunlight = shadows.sunlight(
-                window,
-                Spots(self.spots.get(simd, at)),
-                closeness,
-                self.normal(simd, at),
-            );
-            self.sunlight.set(at, sunlight);
+            let slope = shadows.turned(self.normal(simd, at));
+            self.sunlight.set(at, floats(simd, 0.0));
+            if slope.z.simd_lt(0.0).any_true() {
+                let located =
+                    locator.locate(Spots(self.spots.get(simd, at)), self.closeness.get(simd, at));
+                let Probes { first, shares: [right, down], threshold } =
+                    shadows.aim(&located, slope);
+                self.probes.0.set(at, first);
+                each!(k in 3 => self.probes.1[k].set(at, [right, down, threshold][k]));
+                facing[count] = at;
+                count += 1;
+            }
+        }
+        for &at in &facing[..count] {
+            let [right, down, threshold] = each!(k in 3 => self.probes.1[k].get(simd, at));
+            let probes =
+                Probes { first: self.probes.0.get(simd, at), shares: [right, down], threshold };
+            let faces_sun = shadows.turned(self.normal(simd, at)).z.simd_lt(0.0);
+            self.sunlight.set(at, faces_sun.select(shadows.sunlight(&probes), floats(simd, 0.0)));
         }
     }
 
@@ -149,7 +201,13 @@ impl Fragments {
     #[inline(always)]
     pub fn shade<S: Simd>(&mut self, simd: S, lighting: &Lighting<'_>, look: &Look<'_>) {
         sampler::apply(simd, self, look.surface);
-        if look.lit_by_pixel {
+        if look.lit {
+            for at in self.eights() {
+                self.set_normal(at, self.normal(simd, at).normalize());
+            }
+            if let Some(shadows) = lighting.shadows.filter(|_| look.grain != Grain::Even) {
+                self.find_sunlight(simd, shadows, &lighting.job.window);
+            }
             lighting.apply(simd, self, look);
         }
         let glow = look.surface.emissive.to_vec3();

@@ -3,8 +3,9 @@
 
 use glam::{Vec2, Vec3};
 
+use super::Shading;
 use super::fragments::{Fragments, ROOM};
-use super::{Look, Shading};
+use super::look::{Grain, Look};
 use crate::raster::scenery::{Lamp, Scenery};
 use crate::raster::shadow::Shadows;
 use crate::raster::visibility::TileJob;
@@ -47,13 +48,20 @@ impl<'a> Lighting<'a> {
         self.shadows.is_some() || !self.lamps.is_empty()
     }
 
-    /// The light on surfaces with these normals, where it does not change with place.
+    /// Whether even a matte surface's colour depends on how far away it is.
     #[inline(always)]
-    pub fn even<S: Simd>(&self, normal: Vec3s<S>) -> Vec3s<S> {
+    pub fn needs_depth(&self) -> bool {
+        self.scenery.haze.is_some() || !self.lamps.is_empty()
+    }
+
+    /// The light on surfaces with these normals, less that of lamps.
+    #[inline(always)]
+    pub fn distant<S: Simd>(&self, normal: Vec3s<S>, sunlight: F32s<S>) -> Vec3s<S> {
         let mut light = Vec3s::splat(normal.x.simd, self.scenery.ambient);
         for beam in self.scenery.beams {
-            light = light
-                + Vec3s::splat(normal.x.simd, beam.color) * normal.along(beam.toward).at_least(0.0);
+            let facing = normal.along(beam.toward);
+            let strength = if beam.casts_shadows { facing * sunlight } else { facing };
+            light = light + Vec3s::splat(normal.x.simd, beam.color) * strength.at_least(0.0);
         }
         light
     }
@@ -62,11 +70,20 @@ impl<'a> Lighting<'a> {
     #[inline(never)]
     #[simd]
     pub fn apply<S: Simd>(&self, simd: S, fragments: &mut Fragments, look: &Look<'_>) {
-        if self.changes_with_place() || look.surface.specular > 0.0 {
+        if !self.lamps.is_empty() || look.surface.specular > 0.0 {
             return self.apply_by_place(simd, fragments, look);
         }
         for at in fragments.eights() {
-            fragments.set_rgb(at, fragments.rgb(simd, at) * self.even(fragments.normal(simd, at)));
+            // A face that is even in spite of shadows is turned away from the sun.
+            let sunlight = if look.grain == Grain::Even {
+                floats(simd, 0.0)
+            } else {
+                fragments.sunlight.get(simd, at)
+            };
+            fragments.set_rgb(
+                at,
+                fragments.rgb(simd, at) * self.distant(fragments.normal(simd, at), sunlight),
+            );
         }
     }
 

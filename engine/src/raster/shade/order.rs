@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::raster::grid::{FOUR_SAMPLES, TILE};
+use crate::raster::visibility::Visibility;
 use crate::raster::visibility::samples::{BACKGROUND, Samples};
 use crate::simd::*;
 
@@ -23,11 +24,15 @@ impl Default for Order {
 }
 
 impl Order {
+    /// Starts a tile. It is sorted only when a pack's spots are asked for.
+    pub fn forget(&mut self) {
+        self.ends.clear();
+    }
+
     /// A counting sort, which moves eight at once where they belong to one pack.
     #[inline(never)]
     #[simd]
-    pub fn sort<S: Simd>(&mut self, simd: S, samples: &Samples, packs: usize) {
-        self.ends.clear();
+    fn sort<S: Simd>(&mut self, simd: S, samples: &Samples, packs: usize) {
         self.ends.resize(packs, 0);
         let (ends, spots) = (&mut self.ends[..], &mut self.spots[..]);
         samples.for_each_distinct(
@@ -70,7 +75,10 @@ impl Order {
 
     /// Where a pack's spots are. The first pack, the background's, has none.
     #[inline(always)]
-    pub fn spots_of(&self, pack: usize) -> Range<usize> {
+    pub fn spots_of<S: Simd>(&mut self, simd: S, seen: &Visibility, pack: usize) -> Range<usize> {
+        if self.ends.is_empty() {
+            self.sort(simd, &seen.samples, seen.sources.packs.len());
+        }
         self.ends[pack - 1] as usize..self.ends[pack] as usize
     }
 }

@@ -4,10 +4,13 @@
 use std::ops::Range;
 
 use super::canvas::NOWHERE;
-use super::faces::{Faces, Gradients};
+use super::faces::{Bodies, Faces};
 use super::fragments::{Fragments, ROOM};
+use super::gradients::Gradients;
 use super::lighting::Lighting;
-use super::{Look, Shader, sampler};
+use super::look::Look;
+use super::{Shader, sampler};
+use crate::raster::gather::bins::Record;
 use crate::raster::visibility::covered::Covered;
 use crate::raster::visibility::large::Part;
 use crate::raster::visibility::samples::{PLANE, Spots};
@@ -51,9 +54,10 @@ impl<S: Simd> Stencil<S> for Shader {
         let Self { fragments, covered, .. } = self;
         let wins_tie = seen.sources.tie_breaker(job.pass.instances);
         for parts in parts.chunk_by(same_pack) {
-            let (draw, drawn) = seen.sources.of(parts[0].id);
-            let look = Look::bare(job.pass.instances.get(draw.instance).surface());
-            let gradients = Gradients::new(job, &look, &Faces::new(simd, job, draw, drawn));
+            let drawn = seen.sources.of(parts[0].id);
+            let bodies = Bodies::new(simd, job, [drawn.instance; LANES]);
+            let look = Look::bare(bodies.instances[0].surface());
+            let gradients = Gradients::new(job, &look, &Faces::new(simd, &bodies, 0, drawn));
             for part in parts {
                 covered.find(simd, part, &seen.samples);
                 for batch in batches(covered) {
@@ -94,18 +98,13 @@ impl Shader {
     ) {
         let (job, instances) = (lighting.job, lighting.job.pass.instances);
         let mut blended = std::mem::take(&mut seen.blended);
-        let key = |draw: usize| {
-            let draw = &seen.sources.draws[draw];
-            (draw.pose.matrix.translation.z, instances.get(draw.instance).id())
-        };
-        blended.sort_unstable_by(|a, b| {
-            key(b.1).0.total_cmp(&key(a.1).0).then(key(a.1).1.cmp(&key(b.1).1))
-        });
+        let id = |record: &Record| instances.get(record.instance).id();
+        blended.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(id(&a.0).cmp(&id(&b.0))));
 
         for records in blended.chunk_by(|a, b| a.0.instance == b.0.instance) {
             let packs_before = seen.sources.packs.len();
-            for (record, draw) in records {
-                rasterizer.set_up_record(simd, job, seen, record, *draw);
+            for (record, _) in records {
+                rasterizer.set_up_record(simd, job, seen, record);
             }
             // The parts of one clipped triangle share no sample, so their order does not matter.
             rasterizer.parts.sort_unstable_by_key(|part| seen.sources.rank(instances, part.id));
@@ -127,23 +126,20 @@ impl Shader {
         parts: &[Part],
     ) {
         let (Self { fragments, covered, canvas, .. }, job) = (self, lighting.job);
-        let (draw, drawn) = seen.sources.of(parts[0].id);
-        let instance = job.pass.instances.get(draw.instance);
-        let look = Look::new(instance.surface(), instance.shape(), lighting);
+        let drawn = seen.sources.of(parts[0].id);
+        let bodies = Bodies::new(simd, job, [drawn.instance; LANES]);
+        let instance = bodies.instances[0];
+        let look = Look::varying(instance.surface(), instance.shape(), lighting);
         let gradients =
-            Gradients::new(job, &look, &Faces::new(simd, job, draw, drawn).lit(&look, lighting));
+            Gradients::new(job, &look, &Faces::new(simd, &bodies, 0, drawn).lit(&look, lighting));
         for part in parts {
             covered.find(simd, part, &seen.samples);
             for batch in batches(covered) {
                 interpolate(simd, &gradients, &covered.spots, batch.clone(), fragments);
-                if let Some(shadows) = lighting.shadows.filter(|_| look.lit_by_pixel) {
-                    fragments.find_sunlight(
-                        simd,
-                        shadows,
-                        &job.window,
-                        &covered.at_spots,
-                        |_, at| lane_numbers(simd) + (batch.start + at) as i32,
-                    );
+                for at in fragments.eights() {
+                    fragments
+                        .closeness
+                        .set(at, load_floats(simd, &covered.at_spots, batch.start + at));
                 }
                 fragments.shade(simd, lighting, &look);
                 for at in fragments.take() {

@@ -39,13 +39,23 @@ pub(in crate::raster) struct Cascade {
 }
 
 /// Eight points in the map.
-pub(super) struct Located<S: Simd> {
+pub(in crate::raster) struct Located<S: Simd> {
     /// Numbered through all levels.
     pub page: I32s<S>,
     /// Texels from the page's corner.
     pub within: [F32s<S>; 2],
     pub closeness: F32s<S>,
     pub texels_a_unit: F32s<S>,
+}
+
+/// Finds the points of one tile in the map.
+pub(in crate::raster) struct Locator<'a> {
+    cascade: &'a Cascade,
+    view: View,
+    /// In the sun's eye space, a pixel of the tile is `axes * (x, y, 1)` from the camera's axis at
+    /// depth 1, and that axis runs along `ahead`.
+    axes: Mat3,
+    ahead: Vec3,
 }
 
 impl Cascade {
@@ -110,38 +120,12 @@ impl Cascade {
         View::new(lens, grid, past + (self.side / 2 - first) * TILE * SUBPIXELS)
     }
 
-    /// Finds the points of surfaces that a tile's samples see.
-    #[inline(always)]
-    pub(super) fn locate<S: Simd>(
-        &self,
-        window: &Window<'_>,
-        spots: Spots<S>,
-        closeness: F32s<S>,
-    ) -> Located<S> {
-        let (simd, view) = (closeness.simd, window.view);
-        let (origin, pixels) = (view.offset_of(window.tile.origin), spots.pixels());
-        let mut offset = each!(axis in 2 => pixels[axis] + origin[axis]);
-        if view.grid.multisampled {
-            offset = each!(axis in 2 => {
-                let shifts = each!(lane in LANES => FOUR_SAMPLES[lane % 4][axis] as f32 / SUBPIXELS as f32);
-                offset[axis] + permute(F32s::load_array(simd, shifts), spots.planes())
-            });
-        }
-        let depth = view.closenesses(closeness);
-        let point = view.unproject(offset, depth).turned(&self.from_eye);
-
-        let size: I32s<S> = (depth.abs() * self.per_depth).at_least(self.least).bitcast();
-        let level =
-            ((size + MANTISSA >> 23) - (127 + self.first_power)).min(self.levels as i32 - 1).max(0);
-        let frame = look_up_rows(&self.frames, level);
-        let at = each!(axis in 2 => (point.axis(axis) * frame[2] + frame[axis]).at_least(0.0).at_most((self.side * TILE - 1) as f32));
-        let page: [I32s<S>; 2] = each!(axis in 2 => at[axis].to_int::<I32s<S>>() >> TILE_BITS);
-        Located {
-            page: (level * self.side + page[1]) * self.side + page[0],
-            within: each!(axis in 2 => at[axis] - (page[axis] << TILE_BITS).to_float::<F32s<S>>()),
-            closeness: -(point.z + frame[3]),
-            texels_a_unit: frame[2],
-        }
+    pub(super) fn locator(&self, window: &Window<'_>) -> Locator<'_> {
+        let (view, origin) = (*window.view, window.view.offset_of(window.tile.origin));
+        let [x, y] =
+            [self.from_eye.x_axis, self.from_eye.y_axis].map(|axis| axis / view.lens.focal);
+        let axes = Mat3::from_cols(x, y, x * origin.x + y * origin.y);
+        Locator { cascade: self, view, axes, ahead: self.from_eye.z_axis }
     }
 
     fn texel(&self, level: usize) -> f32 {
@@ -157,6 +141,39 @@ impl Cascade {
         let anchor = (rotation.inverse() * corner).as_vec3();
         let pages = (rotation * anchor.as_dvec3() - corner).truncate() / page;
         (anchor, ((pages - pages.round()) * f64::from(TILE * SUBPIXELS)).round().as_ivec2())
+    }
+}
+
+impl Locator<'_> {
+    /// Finds the points of surfaces that some samples see.
+    #[inline(always)]
+    pub fn locate<S: Simd>(&self, spots: Spots<S>, closeness: F32s<S>) -> Located<S> {
+        let (Self { cascade, view, axes, ahead }, simd) = (self, closeness.simd);
+        let mut pixels = spots.pixels();
+        if view.grid.multisampled {
+            pixels = each!(axis in 2 => {
+                let shifts = each!(lane in LANES => FOUR_SAMPLES[lane % 4][axis] as f32 / SUBPIXELS as f32);
+                pixels[axis] + permute(F32s::load_array(simd, shifts), spots.planes())
+            });
+        }
+        let depth = view.closenesses(closeness);
+        let aside = Vec3s::new([pixels[0], pixels[1], floats(simd, 1.0)]).turned(axes);
+        let point = aside * view.shrink(depth) + Vec3s::splat(simd, *ahead) * depth;
+
+        let size: I32s<S> = (depth.abs() * cascade.per_depth).at_least(cascade.least).bitcast();
+        let level = ((size + MANTISSA) >> 23) - (127 + cascade.first_power);
+        let level = level.min(cascade.levels as i32 - 1).max(0);
+        let (frame, side) = (look_up_rows(&cascade.frames, level), cascade.side);
+        let at = each!(axis in 2 => {
+            (point.axis(axis) * frame[2] + frame[axis]).at_least(0.0).at_most((side * TILE - 1) as f32)
+        });
+        let page: [I32s<S>; 2] = each!(axis in 2 => at[axis].to_int::<I32s<S>>() >> TILE_BITS);
+        Located {
+            page: (level * side + page[1]) * side + page[0],
+            within: each!(axis in 2 => at[axis] - (page[axis] << TILE_BITS).to_float::<F32s<S>>()),
+            closeness: -(point.z + frame[3]),
+            texels_a_unit: frame[2],
+        }
     }
 }
 

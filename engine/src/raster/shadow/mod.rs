@@ -7,11 +7,12 @@
 
 mod cascade;
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
 
 use glam::IVec2;
 
 pub(super) use self::cascade::Cascade;
+use self::cascade::{Located, Locator};
 use super::gather::Gather;
 use super::grid::TILE;
 use super::pass::Pass;
@@ -25,13 +26,27 @@ use crate::simd::*;
 use crate::workers::Workers;
 
 const PAGE: usize = (TILE * TILE) as usize;
+/// In texels. A coarse step makes a request change seldom, so every core can keep it in its cache.
+const STEP: f32 = 8.0;
+const UNASKED: i32 = i32::MAX;
+
+/// Where eight points read the map.
+pub(super) struct Probes<S: Simd> {
+    /// The first of the four nearest texels.
+    pub first: I32s<S>,
+    /// The shares of the right two, and of the lower two.
+    pub shares: [F32s<S>; 2],
+    /// A texel that is closer to the sun than this casts a shadow on the point.
+    pub threshold: F32s<S>,
+}
 
 /// The shadow map, and its memory between frames.
 #[derive(Default)]
 pub(super) struct Shadows {
     cascade: Cascade,
-    /// For each page of each level, whether a sample has asked for it.
-    requests: Vec<AtomicBool>,
+    /// For each page of each level, the least closeness of a sample that has asked for it, in
+    /// [`STEP`]s. Nothing behind that needs drawing.
+    requests: Vec<AtomicI32>,
     /// For each page of each level, where it starts in `texels`.
     starts: Vec<i32>,
     /// The closeness to the sun of what it sees. The first page is empty, and serves for all such.
@@ -48,7 +63,8 @@ impl Shadows {
     pub fn reset(&mut self, cascade: Cascade) {
         self.cascade = cascade;
         self.requests.clear();
-        self.requests.resize_with(cascade.levels * cascade.pages_a_level(), AtomicBool::default);
+        self.requests
+            .resize_with(cascade.levels * cascade.pages_a_level(), || AtomicI32::new(UNASKED));
     }
 
     /// Asks for the pages under everything that a tile shows.
@@ -61,55 +77,55 @@ impl Shadows {
         covered: &mut Covered,
         seen: &mut Visibility,
     ) {
-        seen.samples.for_each_distinct(
-            simd,
-            #[inline(always)]
-            |first, ids| {
-                let closeness = load_floats(simd, &seen.samples.closeness, first.place());
-                self.request_eight(&job.window, first.run(ids), closeness, ids.simd_gt(BACKGROUND));
-            },
-        );
+        if seen.sources.packs.len() > 1 {
+            covered.count = 0;
+            seen.samples.for_each_distinct(
+                simd,
+                #[inline(always)]
+                |first, ids| {
+                    if covered.is_full() {
+                        self.request_covered(simd, &job.window, covered);
+                    }
+                    let closeness = load_floats(simd, &seen.samples.closeness, first.place());
+                    covered.push_spots(first.run(ids), closeness, ids.simd_gt(BACKGROUND));
+                },
+            );
+            self.request_covered(simd, &job.window, covered);
+        }
         for index in 0..seen.blended.len() {
-            let ((record, draw), packs_before) = (seen.blended[index], seen.sources.packs.len());
-            rasterizer.set_up_record(simd, job, seen, &record, draw);
+            let ((record, _), packs_before) = (seen.blended[index], seen.sources.packs.len());
+            rasterizer.set_up_record(simd, job, seen, &record);
             seen.sources.packs.truncate(packs_before);
             for part in rasterizer.parts.drain(..) {
                 covered.find(simd, &part, &seen.samples);
-                for at in (0..covered.count).step_by(LANES) {
-                    let present = lane_numbers(simd).simd_lt((covered.count - at) as i32);
-                    let spots = Spots(load_ints(simd, &covered.spots, at));
-                    self.request_eight(
-                        &job.window,
-                        spots,
-                        load_floats(simd, &covered.at_spots, at),
-                        present,
-                    );
-                }
+                self.request_covered(simd, &job.window, covered);
             }
         }
     }
 
-    #[inline(always)]
-    fn request_eight<S: Simd>(
-        &self,
-        window: &Window<'_>,
-        spots: Spots<S>,
-        closeness: F32s<S>,
-        chosen: Mask<S>,
-    ) {
-        if !chosen.any_true() {
-            return;
+    /// Asks for the pages under some spots, and forgets the spots.
+    #[inline(never)]
+    #[simd]
+    fn request_covered<S: Simd>(&self, simd: S, window: &Window<'_>, covered: &mut Covered) {
+        let count = std::mem::take(&mut covered.count);
+        // The lists are reused for each spot's page and request.
+        let (pages, closeness) = (&mut covered.spots[..], &mut covered.at_spots[..]);
+        let locator = self.cascade.locator(window);
+        for at in (0..count).step_by(LANES) {
+            let spots = Spots(load_ints(simd, pages, at));
+            let located = locator.locate(spots, load_floats(simd, closeness, at));
+            let steps = located.closeness * located.texels_a_unit * (1.0 / STEP);
+            let steps: I32s<S> = steps.at_least(-1e9).at_most(1e9).to_int();
+            located.page.store_slice(&mut pages[at..at + LANES]);
+            steps.bitcast::<F32s<S>>().store_slice(&mut closeness[at..at + LANES]);
         }
-        let pages = self.cascade.locate(window, spots, closeness).page;
-        let mut left = chosen.to_bitmask();
-        while left != 0 {
-            let page = pages[left.trailing_zeros() as usize % LANES];
-            // Writing only once lets every core keep the flag in its cache.
-            let request = &self.requests[page as usize];
-            if !request.load(Relaxed) {
-                request.store(true, Relaxed);
+        for (&page, &steps) in
+            pages[..count].iter().zip(bytemuck::cast_slice::<f32, i32>(closeness))
+        {
+            let request = &self.requests[page as u32 as usize];
+            if steps < request.load(Relaxed) {
+                request.fetch_min(steps, Relaxed);
             }
-            left &= !pages.simd_eq(page).to_bitmask();
         }
     }
 
@@ -136,9 +152,17 @@ impl Shadows {
         workers.for_each_with(
             crew,
             self.tiles.iter().zip(self.texels[PAGE..].chunks_mut(PAGE)),
-            |worker, (&(tile, _), page)| {
-                worker.find_visible(&TileJob::new(&pass, tile), &self.gather, None, workers);
-                for (row, drawn) in page
+            |worker, (&(tile, page), texels)| {
+                let job = TileJob::new(&pass, tile);
+                let far = (self.requests[page].load(Relaxed) - 1) as f32 * STEP
+                    / job.window.view.lens.focal;
+                worker.find_visible(
+                    &TileJob { far, depth_only: true, ..job },
+                    &self.gather,
+                    None,
+                    workers,
+                );
+                for (row, drawn) in texels
                     .chunks_exact_mut(TILE as usize)
                     .zip(worker.seen.samples.closeness.chunks(STRIDE))
                 {
@@ -158,7 +182,8 @@ impl Shadows {
         self.tiles.clear();
         self.tiles.reserve(self.requests.len());
         for (level, requests) in self.requests.chunks(self.cascade.pages_a_level()).enumerate() {
-            let asked = requests.iter().zip(0..).filter(|(request, _)| request.load(Relaxed));
+            let asked =
+                requests.iter().zip(0..).filter(|(request, _)| request.load(Relaxed) != UNASKED);
             let places = asked.map(|(_, index)| IVec2::new(index % side, index / side));
             let (first, last) = places
                 .fold((IVec2::MAX, IVec2::MIN), |(first, last), at| (first.min(at), last.max(at)));
@@ -169,7 +194,7 @@ impl Shadows {
             for index in (first.y..=last.y)
                 .flat_map(|y| (first.x..=last.x).map(move |x| (y * side + x) as usize))
             {
-                let wanted = requests[index].load(Relaxed);
+                let wanted = requests[index].load(Relaxed) != UNASKED;
                 if wanted {
                     self.tiles.push((self.wanted.len(), level * requests.len() + index));
                 }
@@ -178,41 +203,47 @@ impl Shadows {
         }
     }
 
-    /// How much of the sun reaches the surfaces at these samples: the four nearest texels' verdicts,
-    /// blended.
+    /// The sun's eye space, from the world's axes.
     #[inline(always)]
-    pub fn sunlight<S: Simd>(
-        &self,
-        window: &Window<'_>,
-        spots: Spots<S>,
-        closeness: F32s<S>,
-        normal: Vec3s<S>,
-    ) -> F32s<S> {
-        let (simd, slope) = (closeness.simd, normal.turned(&self.cascade.rotation));
-        let (dark, bright) = (floats(simd, 0.0), floats(simd, 1.0));
-        let facing = slope.z.simd_lt(0.0);
-        if !facing.any_true() {
-            return dark;
-        }
-        let located = self.cascade.locate(window, spots, closeness);
+    pub fn turned<S: Simd>(&self, normal: Vec3s<S>) -> Vec3s<S> {
+        normal.turned(&self.cascade.rotation)
+    }
+
+    pub fn locator(&self, window: &Window<'_>) -> Locator<'_> {
+        self.cascade.locator(window)
+    }
+
+    /// Finds where points read the map. Their surfaces' `slope` is their [`Shadows::turned`] normal.
+    #[inline(always)]
+    pub fn aim<S: Simd>(&self, located: &Located<S>, slope: Vec3s<S>) -> Probes<S> {
         // A surface must not shadow itself, and its own texels are up to one away along its slope.
         let climb = (slope.x.abs() + slope.y.abs()) / (-slope.z).at_least(0.02);
         let threshold = located.closeness + (climb * 1.25 + 1.0) / located.texels_a_unit;
 
         let last = (TILE - 1) as f32;
         let at = each!(axis in 2 => (located.within[axis] - 0.5).at_least(0.0).at_most(last - 1.0 / 256.0));
-        let [x, y]: [I32s<S>; 2] = each!(axis in 2 => at[axis].to_int());
-        let upper = look_up(&self.starts, located.page) + y * TILE + x;
-        let texels = columns(
-            simd,
-            each!(lane in LANES => {
-                let square = &self.texels[upper[lane] as u32 as usize..][..TILE as usize + 2];
-                [square[0], square[1], square[TILE as usize], square[TILE as usize + 1]]
-            }),
-        );
-        let [a, b, c, d] = each!(k in 4 => texels[k].simd_gt(threshold).select(dark, bright));
-        let (right, down) = (at[0] - x.to_float::<F32s<S>>(), at[1] - y.to_float::<F32s<S>>());
+        let texel: [I32s<S>; 2] = each!(axis in 2 => at[axis].to_int());
+        let first = look_up(&self.starts, located.page) + texel[1] * TILE + texel[0];
+        for lane in [0, LANES - 1] {
+            self.texels.get(first[lane] as usize).map(prefetch);
+        }
+        Probes {
+            first,
+            shares: each!(axis in 2 => at[axis] - texel[axis].to_float::<F32s<S>>()),
+            threshold,
+        }
+    }
+
+    /// How much of the sun reaches the points: the four nearest texels' verdicts, blended.
+    #[inline(always)]
+    pub fn sunlight<S: Simd>(
+        &self,
+        &Probes { first, shares: [right, down], threshold }: &Probes<S>,
+    ) -> F32s<S> {
+        let simd = first.simd;
+        let texels = look_up_squares::<S, { TILE as usize }>(simd, &self.texels, &first.to_array());
+        let [a, b, c, d] = each!(k in 4 => texels[k].simd_gt(threshold).select(floats(simd, 0.0), floats(simd, 1.0)));
         let (above, below) = (a + (b - a) * right, c + (d - c) * right);
-        facing.select(above + (below - above) * down, dark)
+        above + (below - above) * down
     }
 }

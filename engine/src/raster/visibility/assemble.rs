@@ -55,6 +55,18 @@ impl<S: Simd> Boxes<S> {
         (first.max(0), last.min(window.tile.size[axis] - 1))
     }
 
+    /// Whether the boxes hold a sample of the tile.
+    #[inline(always)]
+    pub fn touch(&self, window: &Window<'_>) -> Mask<S> {
+        let ((left, right), (top, bottom)) = (self.pixels(window, 0), self.pixels(window, 1));
+        !(left.simd_gt(right) | top.simd_gt(bottom))
+    }
+
+    #[inline(always)]
+    pub fn are_small(&self) -> Mask<S> {
+        (self.high[0] - self.low[0]).max(self.high[1] - self.low[1]).simd_lt(SMALL)
+    }
+
     /// Whether the boxes are within the guard band. Outside it, snapped coordinates mean nothing.
     #[inline(always)]
     pub fn are_guarded(&self) -> Mask<S> {
@@ -98,18 +110,27 @@ impl<'a> Window<'a> {
         let eye = eye_corners(simd, pose, pack);
         let corners = each!(corner in 3 => self.view.snap(eye[corner]));
         let boxes = Boxes::around(&corners);
-        let ((left, right), (top, bottom)) = (boxes.pixels(self, 0), boxes.pixels(self, 1));
-        let touching = !(left.simd_gt(right) | top.simd_gt(bottom));
+        let (touching, fits) = (boxes.touch(self), boxes.are_small());
         let snapped = need_no_clipping(self.view, &eye, &corners);
-        let fits = (boxes.high[0] - boxes.low[0]).max(boxes.high[1] - boxes.low[1]).simd_lt(SMALL);
-
-        // Facing is the sign of the area on the screen. A fixed view direction would be wrong under
-        // perspective, and the unsnapped area could disagree with the edge functions.
-        let area = double_area(&corners);
-        let (clockwise, counter) = (area.simd_gt(0), area.simd_lt(0));
-        let (front, back) = if pose.mirrored { (clockwise, counter) } else { (counter, clockwise) };
-        let drawn = if pose.double_sided { front | back } else { front };
+        let (mirrored, double_sided) =
+            (Mask::splat(simd, pose.mirrored), Mask::splat(simd, pose.double_sided));
+        let (drawn, back) = facing(&corners, mirrored, double_sided);
         let small = snapped & touching & fits & drawn;
         Assembled { corners, small, large: !snapped | (touching & !fits), back: small & back }
     }
+}
+
+/// Which triangles survive back-face culling, and which of those are seen from behind.
+///
+/// Facing is the sign of the area on the screen. A fixed view direction would be wrong under
+/// perspective, and the unsnapped area could disagree with the edge functions.
+#[inline(always)]
+pub(super) fn facing<S: Simd>(
+    corners: &[Snapped<S>; 3],
+    mirrored: Mask<S>,
+    double_sided: Mask<S>,
+) -> (Mask<S>, Mask<S>) {
+    let area = double_area(corners);
+    let back = area.simd_gt(0) ^ mirrored;
+    (!area.simd_eq(0) & (double_sided | !back), back)
 }

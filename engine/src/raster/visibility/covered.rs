@@ -1,7 +1,8 @@
 //! The pixels in which one triangle would be seen, for surfaces that cannot simply write depth.
 
 use super::large::Part;
-use super::samples::{STRIDE, Samples, Spot};
+use super::samples::{PLANE, STRIDE, Samples, Spot, Spots};
+use super::triangle::ROWS;
 use crate::raster::grid::{FOUR_SAMPLES, TILE};
 use crate::simd::*;
 
@@ -29,6 +30,20 @@ impl Default for Covered {
 }
 
 impl Covered {
+    /// Adds the `chosen` ones of eight spots. There is room for a tile's pixels.
+    #[inline(always)]
+    pub fn push_spots<S: Simd>(&mut self, spots: Spots<S>, closeness: F32s<S>, chosen: Mask<S>) {
+        let squeeze = Squeeze::new(closeness.simd, chosen);
+        squeeze.ints(spots.0, &mut self.spots, self.count);
+        squeeze.floats(closeness, &mut self.at_spots, self.count);
+        self.count += squeeze.count;
+    }
+
+    #[inline(always)]
+    pub fn is_full(&self) -> bool {
+        self.count + LANES > ROOM
+    }
+
     #[inline(always)]
     pub fn find<S: Simd>(&mut self, simd: S, part: &Part, samples: &Samples) {
         match samples.planes {
@@ -44,28 +59,45 @@ impl Covered {
         part.triangle.walk::<S, N>(
             simd,
             #[inline(always)]
-            |at, covered| {
-                let (showing, hidden) =
-                    (samples.would_show(at, &covered), floats(simd, f32::NEG_INFINITY));
-                let (mut any, mut spots, mut at_spots) = (showing[0], ints(simd, 0), hidden);
-                for plane in (0..N).rev() {
-                    let run = Spot::new((at % STRIDE) as i32, (at / STRIDE) as i32, plane as i32)
-                        .run(ints(simd, part.id));
-                    any |= showing[plane];
-                    (spots, at_spots) = (
-                        showing[plane].select(run.0, spots),
-                        showing[plane].select(covered[plane].1, at_spots),
-                    );
+            |block| {
+                let mut rows = [[floats(simd, 0.0); N]; ROWS];
+                for sample in 0..N {
+                    let closeness = block.closeness(sample);
+                    (0..ROWS).for_each(|row| rows[row][sample] = closeness[row]);
                 }
-                let room = self.count..self.count + LANES;
-                spots.compress(any).store_slice(&mut self.spots[room.clone()]);
-                at_spots.compress(any).store_slice(&mut self.at_spots[room.clone()]);
-                for plane in 0..N {
-                    let closeness = showing[plane].select(covered[plane].1, hidden);
-                    closeness.compress(any).store_slice(&mut self.closeness[plane][room.clone()]);
+                for (row, closeness) in rows.iter().enumerate() {
+                    self.push(block.place + row * STRIDE, closeness, part.id, samples);
                 }
-                self.count += count_true(any);
             },
         );
+    }
+
+    /// Adds those of the eight pixels from `at` where the triangle is in front at some sample.
+    #[inline(always)]
+    fn push<S: Simd, const N: usize>(
+        &mut self,
+        at: usize,
+        closeness: &[F32s<S>; N],
+        id: i32,
+        samples: &Samples,
+    ) {
+        let simd = closeness[0].simd;
+        let (mut any, mut spots) = (Mask::splat(simd, false), ints(simd, 0));
+        let mut showing = [floats(simd, f32::NEG_INFINITY); N];
+        let mut at_spots = showing[0];
+        for plane in (0..N).rev() {
+            let in_front =
+                closeness[plane].simd_ge(load_floats(simd, &samples.closeness, plane * PLANE + at));
+            let run = Spot::new((at % STRIDE) as i32, (at / STRIDE) as i32, plane as i32)
+                .run(ints(simd, id));
+            any |= in_front;
+            spots = in_front.select(run.0, spots);
+            at_spots = in_front.select(closeness[plane], at_spots);
+            showing[plane] = in_front.select(closeness[plane], showing[plane]);
+        }
+        for (list, showing) in self.closeness.iter_mut().zip(showing) {
+            Squeeze::new(simd, any).floats(showing, list, self.count);
+        }
+        self.push_spots(Spots(spots), at_spots, any);
     }
 }

@@ -2,6 +2,7 @@
 
 use glam::IVec2;
 
+use super::triangle::{Block, ROWS, Triangle};
 use crate::raster::gather::bins::Rect;
 use crate::raster::grid::TILE;
 use crate::raster::view::View;
@@ -9,8 +10,8 @@ use crate::simd::*;
 
 /// From one row to the next. The margin lets a kernel work on eight pixels from any column.
 pub(in crate::raster) const STRIDE: usize = TILE as usize + LANES;
-/// From one of a pixel's samples to the next. The margin is for the rows of a tiny triangle.
-pub(in crate::raster) const PLANE: usize = STRIDE * (TILE as usize + 4);
+/// From one of a pixel's samples to the next. The margin lets it work on eight rows from any row.
+pub(in crate::raster) const PLANE: usize = STRIDE * (TILE as usize + LANES);
 
 /// The ID of a sample that no triangle covers.
 pub(in crate::raster) const BACKGROUND: i32 = 0;
@@ -80,12 +81,24 @@ pub(in crate::raster) struct Samples {
     pub ids: Vec<i32>,
     pub size: IVec2,
     pub planes: usize,
+    /// For each pack, a bit for each triangle that has been in front at some sample. Drawing goes
+    /// from near to far, so most of them still are.
+    pub won: Vec<u8>,
+    /// Whether IDs may be left out, as a shadow map has no use for them.
+    pub depth_only: bool,
+    /// What `closeness` was last cleared to.
+    far: f32,
 }
 
 impl Samples {
     /// Starts a tile. Clearing to the far plane's closeness is all that far clipping takes.
     #[inline(always)]
     pub fn clear<S: Simd>(&mut self, simd: S, size: IVec2, planes: usize, far: f32) {
+        if (size, planes, far) == (self.size, self.planes, self.far) && self.won.is_empty() {
+            return;
+        }
+        self.won.clear();
+        self.far = far;
         if (size, planes) != (self.size, self.planes) {
             self.closeness.clear();
             self.closeness.resize(planes * PLANE, f32::INFINITY);
@@ -106,11 +119,17 @@ impl Samples {
         }
     }
 
+    /// Must be called before the triangles of this many packs are drawn.
+    #[inline(always)]
+    pub fn expect_packs(&mut self, packs: usize) {
+        self.won.resize(packs, 0);
+    }
+
     /// Where each row of each plane starts.
     #[inline(always)]
     pub fn row_starts(&self) -> impl Iterator<Item = usize> + use<> {
         let rows = self.size.y as usize;
-        (0..self.planes * rows).map(move |row| row / rows * PLANE + row % rows * STRIDE)
+        (0..self.planes).flat_map(move |plane| (0..rows).map(move |y| plane * PLANE + y * STRIDE))
     }
 
     /// Where each run of eight pixels starts, in the first plane.
@@ -137,43 +156,39 @@ impl Samples {
         let (left, top) = (usize::from(rect.left), usize::from(rect.top));
         let (last_column, last_row) =
             (usize::from(rect.right) - left, usize::from(rect.bottom) - top);
-        let corner = top * STRIDE + left;
-        if last_column < LANES && last_row < 4 && self.planes == 1 {
-            // The commonest case takes no branch that depends on its size.
-            let area = &self.closeness[corner..][..3 * STRIDE + LANES];
-            let [a, b, c, d] = each!(row in 4 => F32s::from_slice(simd, &area[row.min(last_row) * STRIDE..][..LANES]));
-            return a.min(b).min(c.min(d)).simd_le(nearest).to_bitmask() & ((2 << last_column) - 1)
-                == 0;
+        let mut corner = top * STRIDE + left;
+        if last_column < LANES && last_row < LANES && self.planes == 1 {
+            return self.hide_square(simd, corner, last_column, last_row, nearest);
         }
-        for plane in 0..self.planes {
-            for x in (0..last_column + 1).step_by(LANES) {
-                let mut furthest = floats(simd, f32::INFINITY);
-                for y in 0..last_row + 1 {
-                    let at = plane * PLANE + corner + y * STRIDE + x;
-                    furthest = furthest.min(F32s::from_slice(simd, &self.closeness[at..][..LANES]));
-                }
-                if (furthest.simd_le(nearest)
-                    & lane_numbers(simd).simd_le((last_column - x) as i32))
-                .any_true()
-                {
-                    return false;
+        for _ in 0..self.planes {
+            for y in (0..last_row + 1).step_by(LANES) {
+                for x in (0..last_column + 1).step_by(LANES) {
+                    let (columns, rows) = ((last_column - x).min(LANES - 1), last_row - y);
+                    if !self.hide_square(simd, corner + y * STRIDE + x, columns, rows, nearest) {
+                        return false;
+                    }
                 }
             }
+            corner += PLANE;
         }
         true
     }
 
-    /// The least closeness of any sample.
+    /// [`Samples::hide`] for up to eight by eight samples, with no branch that depends on how many.
     #[inline(always)]
-    pub fn furthest<S: Simd>(&self, simd: S) -> f32 {
-        let mut least = floats(simd, f32::INFINITY);
-        for start in self.row_starts() {
-            let row = &self.closeness[start..][..TILE as usize];
-            let [a, b, c, d, e, f, g, h] =
-                each!(strip in LANES => load_floats(simd, row, strip * LANES));
-            least = least.min(a.min(b).min(c.min(d)).min(e.min(f).min(g.min(h))));
-        }
-        least.reduce_min()
+    fn hide_square<S: Simd>(
+        &self,
+        simd: S,
+        corner: usize,
+        last_column: usize,
+        last_row: usize,
+        nearest: f32,
+    ) -> bool {
+        let square = &self.closeness[corner..corner + (LANES - 1) * STRIDE + LANES];
+        let [a, b, c, d, e, f, g, h] =
+            each!(row in LANES => load_floats(simd, square, row.min(last_row) * STRIDE));
+        let furthest = a.min(b).min(c.min(d)).min(e.min(f).min(g.min(h)));
+        furthest.simd_le(nearest).to_bitmask().trailing_zeros() as usize > last_column
     }
 
     /// Shows `visit` every sample's ID, eight pixels of a row at a time, with the first one's spot.
@@ -205,59 +220,53 @@ impl Samples {
         }
     }
 
-    /// The depth test for eight pixels in a row, given what a triangle covers of each sample.
     #[inline(always)]
-    pub fn draw_pixels<S: Simd, const N: usize>(
+    pub fn draw_triangle<S: Simd, const N: usize>(
         &mut self,
-        at: usize,
-        samples: [(Mask<S>, F32s<S>); N],
+        simd: S,
+        triangle: &Triangle,
         id: i32,
         wins_tie: &impl Fn(i32, i32) -> bool,
     ) {
-        for (sample, &(covered, closeness)) in samples.iter().enumerate() {
-            self.draw_eight(sample * PLANE + at, covered, closeness, id, wins_tie);
-        }
+        triangle.walk::<S, N>(
+            simd,
+            #[inline(always)]
+            |block| self.draw_block(block, id, wins_tie),
+        );
     }
 
-    /// Which of eight pixels in a row a triangle would be seen in, for each sample.
+    /// The depth test. `wins_tie` is asked when `id` is exactly as close as the ID that it is given.
     #[inline(always)]
-    pub fn would_show<S: Simd, const N: usize>(
-        &self,
-        at: usize,
-        samples: &[(Mask<S>, F32s<S>); N],
-    ) -> [Mask<S>; N] {
-        let mut showing = [samples[0].0; N];
-        for (sample, (showing, &(covered, closeness))) in
-            showing.iter_mut().zip(samples).enumerate()
-        {
-            let old =
-                F32s::from_slice(closeness.simd, &self.closeness[sample * PLANE + at..][..LANES]);
-            *showing = covered & closeness.simd_ge(old);
-        }
-        showing
-    }
-
-    /// The depth test for the `covered` ones of eight samples in a row. `wins_tie` is asked when `id`
-    /// is exactly as close as the ID that it is given.
-    #[inline(always)]
-    fn draw_eight<S: Simd>(
+    pub(super) fn draw_block<S: Simd, const N: usize>(
         &mut self,
-        at: usize,
-        covered: Mask<S>,
-        closeness: F32s<S>,
+        block: &Block<S, N>,
         id: i32,
         wins_tie: &impl Fn(i32, i32) -> bool,
     ) {
-        let simd = closeness.simd;
-        let (depths, ids) = (&mut self.closeness[at..at + LANES], &mut self.ids[at..at + LANES]);
-        let (old, old_ids) = (F32s::from_slice(simd, depths), I32s::from_slice(simd, ids));
-        let wins = covered & closeness.simd_gt(old);
-        wins.select(closeness, old).store_slice(depths);
-        wins.select(ints(simd, id), old_ids).store_slice(ids);
-        let ties = (covered & closeness.simd_eq(old)).to_bitmask();
-        if ties != 0 {
-            break_ties(ids, ties, id, wins_tie);
+        let mut won = Mask::splat(block.simd(), false);
+        for sample in 0..N {
+            let (new, start) = (block.closeness(sample), sample * PLANE + block.place);
+            let (simd, area) = (block.simd(), start..start + (ROWS - 1) * STRIDE + LANES);
+            let depths = &mut self.closeness[area.clone()];
+            let old = each!(row in 4 => load_floats(simd, depths, row * STRIDE));
+            each!(row in 4 => new[row].at_least(old[row]).store_slice(&mut depths[row * STRIDE..][..LANES]));
+            if N == 1 && self.depth_only {
+                return;
+            }
+            let ids = &mut self.ids[area];
+            let old_ids = each!(row in 4 => load_ints(simd, ids, row * STRIDE));
+            each!(row in 4 => {
+                let wins = new[row].simd_gt(old[row]);
+                wins.select(ints(simd, id), old_ids[row]).store_slice(&mut ids[row * STRIDE..][..LANES]);
+                won |= wins;
+            });
+            let ties = each!(row in 4 => new[row].simd_eq(old[row]));
+            if (ties[0] | ties[1] | ties[2] | ties[3]).any_true() {
+                each!(row in 4 => break_ties(&mut ids[row * STRIDE..], ties[row].to_bitmask(), id, wins_tie));
+                won = Mask::splat(simd, true);
+            }
         }
+        mark(&mut self.won, id, won.any_true());
     }
 
     /// The depth test for single samples, given as their places, closenesses and IDs.
@@ -270,17 +279,23 @@ impl Samples {
         wins_tie: &impl Fn(i32, i32) -> bool,
     ) {
         let (depths, winners) = (&mut self.closeness[..], &mut self.ids[..]);
-        let winners = &mut winners[..depths.len()];
+        let (winners, won) = (&mut winners[..depths.len()], &mut self.won[..]);
         for ((&at, &closeness), &id) in places.iter().zip(closeness).zip(ids) {
             let (depth, winner) =
                 (&mut depths[at as u32 as usize], &mut winners[at as u32 as usize]);
             if closeness == *depth {
                 break_ties(std::slice::from_mut(winner), 1, id, wins_tie);
             }
+            mark(won, id, closeness >= *depth);
             *winner = std::hint::select_unpredictable(closeness > *depth, id, *winner);
             *depth = if closeness > *depth { closeness } else { *depth };
         }
     }
+}
+
+#[inline(always)]
+fn mark(won: &mut [u8], id: i32, condition: bool) {
+    won[id as u32 as usize / LANES] |= u8::from(condition) << (id as usize % LANES);
 }
 
 #[cold]

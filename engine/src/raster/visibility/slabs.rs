@@ -31,17 +31,18 @@ impl Slabs {
                 (if key < least { key } else { least }, if key > most { key } else { most });
         });
 
-        let slabs = (count / 16).clamp(32, MOST_SLABS);
-        let scale = slabs as f32 / (most - least);
-        let slab =
-            |record: &Record| (((most - key(record)) * scale) as u32 as usize).min(slabs - 1);
-        self.ends.clear();
-        self.ends.reserve(MOST_SLABS);
-        self.ends.resize(slabs, 0);
-        let ends = &mut self.ends[..];
+        let slabs = (count / 32).clamp(32, MOST_SLABS);
+        let (scale, last) = (slabs as f32 / (most - least), (slabs - 1) as f32);
+        let slab = |record: &Record| {
+            let place = (most - key(record)) * scale;
+            // Adding 2²³ leaves the nearest whole number in the lowest bits.
+            let whole = if place < last { place } else { last } + (1 << 23) as f32;
+            whole.to_bits() as usize % MOST_SLABS
+        };
+        let mut ends = [0; MOST_SLABS];
         gather.for_each_record(tile, |record| ends[slab(record)] += 1);
         let mut start = 0;
-        for end in ends.iter_mut() {
+        for end in &mut ends[..slabs] {
             start += std::mem::replace(end, start);
         }
 
@@ -54,14 +55,8 @@ impl Slabs {
             records[*end as usize] = *record;
             *end += 1;
         });
-    }
-
-    /// The slabs, nearest first.
-    #[inline(always)]
-    pub fn iter(&self) -> impl Iterator<Item = &[Record]> {
-        let mut start = 0;
-        self.ends.iter().map(move |&end| {
-            &self.records[std::mem::replace(&mut start, end as usize)..end as usize]
-        })
+        self.ends.clear();
+        self.ends.reserve(MOST_SLABS);
+        self.ends.extend_from_slice(&ends[..slabs]);
     }
 }

@@ -4,9 +4,9 @@
 
 use glam::IVec2;
 
-use super::assemble::{Assembled, Boxes, Window, double_area};
+use super::assemble::{Boxes, Window, double_area};
 use super::samples::{PLANE, STRIDE, Samples};
-use super::triangle::{Edge, Triangle};
+use super::triangle::{Edge, ROWS, Triangle};
 use crate::raster::grid::{FOUR_SAMPLES, SUBPIXEL_BITS, SUBPIXELS};
 use crate::raster::view::Snapped;
 use crate::simd::*;
@@ -14,6 +14,17 @@ use crate::simd::*;
 const QUEUE: usize = 128;
 /// A triangle whose box is at most this many pixels a side is drawn within its own lane.
 const TINY: i32 = 4;
+/// For each number of blocks across a box, the column and the row where each of its first eight
+/// blocks starts, a byte each.
+const BLOCKS: [[i32; LANES]; LANES] = {
+    let (mut table, mut entry) = ([[0; LANES]; LANES], 0);
+    while entry < LANES * LANES {
+        let (across, block) = (entry / LANES + 1, entry % LANES);
+        table[across - 1][block] = ((block % across * LANES) | (block / across * ROWS) << 8) as i32;
+        entry += 1;
+    }
+    table
+};
 /// Room for the samples of the tiny triangles in a full queue.
 const HITS: usize = (QUEUE + LANES) * (TINY * TINY) as usize * FOUR_SAMPLES.len();
 
@@ -56,22 +67,17 @@ impl Default for Queue {
 }
 
 impl Queue {
-    /// Adds the small triangles of a pack, with IDs from `first_id`.
+    /// Adds the `chosen` triangles.
     #[inline(always)]
-    pub fn push<S: Simd>(&mut self, simd: S, pack: &Assembled<S>, first_id: i32) {
-        let (end, small) = (self.count.min(QUEUE), pack.small);
-        for (corner, snapped) in pack.corners.iter().enumerate() {
-            snapped.x.compress(small).store_slice(&mut self.x[corner][end..end + LANES]);
-            snapped.y.compress(small).store_slice(&mut self.y[corner][end..end + LANES]);
-            snapped
-                .closeness
-                .compress(small)
-                .store_slice(&mut self.closeness[corner][end..end + LANES]);
+    pub fn push<S: Simd>(&mut self, corners: &[Snapped<S>; 3], ids: I32s<S>, chosen: Mask<S>) {
+        let (end, squeeze) = (self.count.min(QUEUE), Squeeze::new(ids.simd, chosen));
+        for (corner, snapped) in corners.iter().enumerate() {
+            squeeze.ints(snapped.x, &mut self.x[corner], end);
+            squeeze.ints(snapped.y, &mut self.y[corner], end);
+            squeeze.floats(snapped.closeness, &mut self.closeness[corner], end);
         }
-        (lane_numbers(simd) + first_id)
-            .compress(small)
-            .store_slice(&mut self.ids[end..end + LANES]);
-        self.count = end + count_true(small);
+        squeeze.ints(ids, &mut self.ids, end);
+        self.count = end + squeeze.count;
     }
 
     #[inline(always)]
@@ -102,17 +108,13 @@ impl Queue {
             let present = lane_numbers(simd).simd_lt((count - start) as i32);
             let tiny = present & triangles.size[0].max(triangles.size[1]).simd_lt(TINY + 1);
             // Both ways give the same bits. Lanes pay only when enough of them are busy.
-            let mut walked = present;
-            if count_true(tiny) > 2 {
+            let mut left = present;
+            if count_true(tiny) >= 6 {
                 triangles.find_hits::<N>(tiny, ids, &mut self.hits);
-                walked &= !tiny;
+                left &= !tiny;
             }
-            for lane in true_lanes(walked) {
-                triangles.lane(lane).walk::<S, N>(
-                    simd,
-                    #[inline(always)]
-                    |at, covered| samples.draw_pixels(at, covered, ids[lane], wins_tie),
-                );
+            if left.any_true() {
+                triangles.draw_blocks::<N>(left, ids, samples, wins_tie);
             }
         }
         let Hits { places, closeness, ids, count } = &mut self.hits;
@@ -185,6 +187,37 @@ impl<S: Simd> Triangles<S> {
         }
     }
 
+    /// Draws the `chosen` triangles. Listing their blocks first turns many short loops, whose ends
+    /// the processor cannot predict, into one.
+    #[inline(always)]
+    fn draw_blocks<const N: usize>(
+        &self,
+        chosen: Mask<S>,
+        ids: I32s<S>,
+        samples: &mut Samples,
+        wins_tie: &impl Fn(i32, i32) -> bool,
+    ) {
+        let (simd, across) = (ids.simd, (self.size[0] - 1) >> LANES.ilog2());
+        let counts = (across + 1) * ((self.size[1] + (ROWS as i32 - 1)) >> ROWS.ilog2());
+        let listed = chosen & counts.simd_le(LANES as i32);
+        let (counts, mut blocks, mut end) =
+            (counts & listed.to_vector(), [0; LANES * (LANES + 1)], 0);
+        for lane in 0..LANES {
+            let places = I32s::load_array_ref(simd, &BLOCKS[across[lane] as usize % LANES]);
+            (places | (lane as i32) << 16)
+                .store_slice(&mut blocks[end % (LANES * LANES)..][..LANES]);
+            end += counts[lane] as usize;
+        }
+        for block in &blocks[..end] {
+            let [x, y, lane, _] = block.to_le_bytes().map(usize::from);
+            let block = self.lane(lane % LANES).block::<S, N>(simd, x, y);
+            samples.draw_block(&block, ids[lane % LANES], wins_tie);
+        }
+        for lane in true_lanes(chosen & !listed) {
+            samples.draw_triangle::<S, N>(simd, &self.lane(lane), ids[lane], wins_tie);
+        }
+    }
+
     /// Lists the samples that the `tiny` triangles cover.
     #[inline(always)]
     fn find_hits<const N: usize>(&self, tiny: Mask<S>, ids: I32s<S>, hits: &mut Hits) {
@@ -209,11 +242,11 @@ impl<S: Simd> Triangles<S> {
                 let closeness = if N > 1 { center + shift } else { center }.at_most(self.nearest);
                 let place = corner + y * STRIDE as i32 + x + (sample * PLANE) as i32;
 
-                let lanes = hits.count..hits.count + LANES;
-                place.compress(busy).store_slice(&mut hits.places[lanes.clone()]);
-                closeness.compress(busy).store_slice(&mut hits.closeness[lanes.clone()]);
-                ids.compress(busy).store_slice(&mut hits.ids[lanes]);
-                hits.count += count_true(busy);
+                let squeeze = Squeeze::new(ids.simd, busy);
+                squeeze.ints(place, &mut hits.places, hits.count);
+                squeeze.floats(closeness, &mut hits.closeness, hits.count);
+                squeeze.ints(ids, &mut hits.ids, hits.count);
+                hits.count += squeeze.count;
             }
         }
     }
@@ -222,7 +255,7 @@ impl<S: Simd> Triangles<S> {
     #[inline(always)]
     fn coverage(&self, offset: IVec2) -> I32s<S> {
         let mut row = each!(k in 3 => (self.values[k] + self.steps[k][0] * offset.x + self.steps[k][1] * offset.y) >> SUBPIXEL_BITS);
-        let mut outside = row[0] & 0;
+        let mut outside = ints(row[0].simd, 0);
         for _ in 0..TINY {
             let mut values = row;
             for _ in 0..TINY {

@@ -1,24 +1,13 @@
 //! What the IDs in a tile stand for.
 
 use super::samples::BACKGROUND;
-use crate::color::Color;
 use crate::raster::instances::Instances;
-use crate::raster::pass::Pose;
 use crate::simd::LANES;
-
-/// An instance that is being drawn in a tile.
-#[derive(Clone, Copy)]
-pub(in crate::raster) struct Draw {
-    pub pose: Pose,
-    pub instance: u32,
-    pub color: Color,
-}
 
 /// A pack that left at least one triangle in a tile.
 #[derive(Clone, Copy, Default)]
 pub(in crate::raster) struct DrawnPack {
-    /// An index into [`Sources::draws`].
-    pub draw: u32,
+    pub instance: u32,
     /// An index into the mesh's packs.
     pub pack: u32,
     /// A bit for each lane whose triangle is seen from behind.
@@ -28,14 +17,12 @@ pub(in crate::raster) struct DrawnPack {
 /// A triangle's ID is its pack's index here times eight, plus its lane.
 #[derive(Default)]
 pub(in crate::raster) struct Sources {
-    pub draws: Vec<Draw>,
     /// The first stands for the background.
     pub packs: Vec<DrawnPack>,
 }
 
 impl Sources {
     pub fn clear(&mut self) {
-        self.draws.clear();
         self.packs.clear();
         self.packs.push(DrawnPack::default());
     }
@@ -46,11 +33,10 @@ impl Sources {
         (self.packs.len() * LANES) as i32
     }
 
-    /// The draw and the pack that a triangle came from.
+    /// The pack that a triangle came from.
     #[inline(always)]
-    pub fn of(&self, id: i32) -> (&Draw, &DrawnPack) {
-        let pack = &self.packs[id as usize / LANES];
-        (&self.draws[pack.draw as usize], pack)
+    pub fn of(&self, id: i32) -> &DrawnPack {
+        &self.packs[id as usize / LANES]
     }
 
     /// The instance's own ID and the triangle's index in its mesh. Of two triangles at exactly one
@@ -59,8 +45,8 @@ impl Sources {
         if id == BACKGROUND {
             return (u32::MAX, u32::MAX);
         }
-        let (draw, pack) = self.of(id);
-        let instance = instances.get(draw.instance);
+        let pack = self.of(id);
+        let instance = instances.get(pack.instance);
         (
             instance.id(),
             instance.shape().meshlets.sources[pack.pack as usize * LANES + id as usize % LANES],

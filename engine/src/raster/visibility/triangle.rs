@@ -11,6 +11,9 @@ use super::samples::STRIDE;
 use crate::raster::grid::{FOUR_SAMPLES, SUBPIXEL_BITS, SUBPIXELS};
 use crate::simd::*;
 
+/// Rows of pixels in a [`Block`].
+pub(super) const ROWS: usize = 4;
+
 /// One edge function, divided by [`SUBPIXELS`]: from pixel to pixel it changes by whole multiples of
 /// that, so the quotient keeps its sign and needs eight bits less.
 #[derive(Clone, Copy, Default)]
@@ -36,6 +39,54 @@ pub(in crate::raster) struct Triangle {
     /// The closest corner's closeness. Rounding must not take a sample past it, or a bound that
     /// occlusion culling trusts would be wrong.
     pub(super) nearest: f32,
+}
+
+/// A triangle over eight columns and [`ROWS`] rows of pixels that have `N` samples each.
+pub(super) struct Block<S: Simd, const N: usize> {
+    /// Where its first pixel is in a plane.
+    pub place: usize,
+    /// For each sample, the edge functions in the first row.
+    values: [[I32s<S>; 3]; N],
+    down: [I32s<S>; 3],
+    /// The closeness in the first row of the triangle's box, which is `y` rows up.
+    across: F32s<S>,
+    y: F32s<S>,
+    slope: f32,
+    /// From the closeness at a pixel's centre to that at each sample.
+    shifts: [f32; N],
+    nearest: f32,
+}
+
+impl<S: Simd, const N: usize> Block<S, N> {
+    #[inline(always)]
+    pub fn simd(&self) -> S {
+        self.y.simd
+    }
+
+    /// Row by row, the closeness at one sample of each pixel. Where it is not covered it is NaN,
+    /// which fails every depth test.
+    #[inline(always)]
+    pub fn closeness(&self, sample: usize) -> [F32s<S>; ROWS] {
+        let mut values = self.values[sample];
+        let mut y = self.y;
+        each!(row in 4 => {
+            if row > 0 {
+                (values, y) = (each!(k in 3 => values[k] + self.down[k]), y + 1.0);
+            }
+            let center = self.across + y * self.slope;
+            let closeness = if N > 1 { center + self.shifts[sample] } else { center };
+            let outside = (values[0] | values[1] | values[2]) >> 31;
+            (closeness.at_most(self.nearest).bitcast::<I32s<S>>() | outside).bitcast()
+        })
+    }
+
+    #[inline(always)]
+    fn move_down(&mut self) {
+        for values in &mut self.values {
+            *values = each!(k in 3 => values[k] + (self.down[k] << ROWS.ilog2()));
+        }
+        (self.y, self.place) = (self.y + ROWS as f32, self.place + ROWS * STRIDE);
+    }
 }
 
 /// The top-left rule: a sample exactly on an edge belongs to the triangle to its right, or below it
@@ -89,52 +140,60 @@ impl Triangle {
         Some(Self { first, size, edges, plane, nearest: at_a.max(at_b).max(at_c) as f32 })
     }
 
-    /// Walks the triangle's box eight pixels at a time. `visit` gets their place in a plane, and for
-    /// each of the `N` samples, which of the pixels are covered and their closeness.
+    /// Walks the blocks of the triangle's box, less those that an edge rules out.
     #[inline(always)]
-    pub(in crate::raster) fn walk<S: Simd, const N: usize>(
+    pub(super) fn walk<S: Simd, const N: usize>(
         &self,
         simd: S,
-        mut visit: impl FnMut(usize, [(Mask<S>, F32s<S>); N]),
+        mut visit: impl FnMut(&Block<S, N>),
     ) {
         let strips = (self.size.x as usize).div_ceil(LANES).min(LANES);
         let (tops, bottoms) = match strips > 2 {
             true => self.rows_of_strips(simd),
             false => (ints(simd, 0), ints(simd, self.size.y)),
         };
-        let (mut edge_shifts, mut plane_shifts) = ([[0; 3]; N], [0.0; N]);
-        if N > 1 {
-            for (sample, offset) in FOUR_SAMPLES.into_iter().enumerate().take(N) {
-                edge_shifts[sample] = each!(k in 3 => (self.edges[k].remainder + self.edges[k].step.dot(offset)) >> SUBPIXEL_BITS);
-                let offset = offset.as_vec2() / SUBPIXELS as f32;
-                plane_shifts[sample] = self.plane[1] * offset.x + self.plane[2] * offset.y;
-            }
-        }
-
         for strip in 0..strips {
-            let (x, top) = (lane_numbers(simd) + (strip * LANES) as i32, tops[strip]);
-            let mut values = each!(k in 3 => x * self.edges[k].step.x + (self.edges[k].value + self.edges[k].step.y * top));
-            let across = x.to_float::<F32s<S>>() * self.plane[1] + self.plane[0];
-            let (mut y, mut at) =
-                (floats(simd, top as f32), self.place() + top as usize * STRIDE + strip * LANES);
-            for _ in top..bottoms[strip] {
-                let center = across + y * self.plane[2];
-                let mut samples = [(Mask::splat(simd, false), center); N];
-                for (sample, result) in samples.iter_mut().enumerate() {
-                    let [a, b, c] = each!(k in 3 => values[k] + edge_shifts[sample][k]);
-                    let closeness = if N > 1 { center + plane_shifts[sample] } else { center };
-                    *result = ((a | b | c).simd_gt(-1), closeness.at_most(self.nearest));
-                }
-                visit(at, samples);
-                values = each!(k in 3 => values[k] + self.edges[k].step.y);
-                (y, at) = (y + 1.0, at + STRIDE);
+            let mut block = self.block(simd, strip * LANES, tops[strip] as usize);
+            for _ in (tops[strip]..bottoms[strip]).step_by(ROWS) {
+                visit(&block);
+                block.move_down();
             }
         }
     }
 
+    /// The block that starts this many pixels right and down from the first.
     #[inline(always)]
-    fn place(&self) -> usize {
-        self.first.y as usize * STRIDE + self.first.x as usize
+    pub(super) fn block<S: Simd, const N: usize>(
+        &self,
+        simd: S,
+        x: usize,
+        y: usize,
+    ) -> Block<S, N> {
+        let place = (self.first.y as usize + y) * STRIDE + self.first.x as usize + x;
+        let (x, y) = (lane_numbers(simd) + x as i32, ints(simd, y as i32));
+        let edges = &self.edges;
+        let center = each!(k in 3 => x * edges[k].step.x + y * edges[k].step.y + edges[k].value);
+        let (mut values, mut shifts) = ([center; N], [0.0; N]);
+        if N > 1 {
+            for (sample, offset) in FOUR_SAMPLES.into_iter().enumerate().take(N) {
+                values[sample] = each!(k in 3 => {
+                    let [across, down] = each!(axis in 2 => ints(simd, edges[k].step[axis]) * offset[axis]);
+                    center[k] + ((across + down + edges[k].remainder) >> SUBPIXEL_BITS)
+                });
+                let offset = offset.as_vec2() / SUBPIXELS as f32;
+                shifts[sample] = self.plane[1] * offset.x + self.plane[2] * offset.y;
+            }
+        }
+        Block {
+            place,
+            values,
+            down: each!(k in 3 => ints(simd, edges[k].step.y)),
+            across: x.to_float::<F32s<S>>() * self.plane[1] + self.plane[0],
+            y: y.to_float(),
+            slope: self.plane[2],
+            shifts,
+            nearest: self.nearest,
+        }
     }
 
     /// For each strip of eight columns, the rows from which and before which it may have coverage.
