@@ -34,6 +34,7 @@ mod app;
 mod assets;
 mod color;
 mod error;
+mod frame;
 mod geometry;
 mod input;
 pub mod limits;
@@ -59,6 +60,7 @@ pub use app::{
 pub use assets::{Model, ModelInstance, ModelPart};
 pub use color::{Color, Tint};
 pub use error::{Error, Result};
+pub use frame::Frame;
 pub use geometry::Aabb;
 pub use input::{
     Control, Controls, FlyControl, FollowControl, Input, InputEvent, Key, MouseAxis, MouseButton,
@@ -68,7 +70,7 @@ pub use material::{AlphaMode, Material};
 pub use mesh::{Mesh, MeshBuilder};
 pub use overlay::{Anchor, Font, Gizmos, Hud, HudItem};
 pub use physics::{Collider, Collision, Hit, Ray, Slide};
-pub use render::{Counts, Frame, RenderSettings, ViewMode};
+pub use render::{Counts, RenderSettings, ViewMode};
 pub use scene::{
     AnimationPlayer, Camera, Environment, Fog, Handedness, Name, Parent, PointLight, Projection,
     Sky, Spin, Sun,

@@ -8,8 +8,9 @@ use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 
 use super::options::Options;
 use crate::error::{Error, Result};
+use crate::frame::Frame;
 use crate::limits;
-use crate::render::{Frame, RenderSettings};
+use crate::render::RenderSettings;
 use crate::simd::SimdLevel;
 
 /// A flag of the game's own, for [`Options::from_args_with`].

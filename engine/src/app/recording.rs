@@ -7,14 +7,14 @@ use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::options::Options;
 use crate::assets::file;
 use crate::error::{Error, Result};
+use crate::frame::Frame;
 use crate::input::InputEvent;
-use crate::render::Frame;
 
 const VERSION: u64 = 1;
 
@@ -108,7 +108,7 @@ fn parse(bytes: &[u8]) -> Result<(Header, Vec<Cue>)> {
 }
 
 fn is_cut_short(line: &[u8]) -> bool {
-    serde_json::from_slice::<IgnoredAny>(line).is_err_and(|error| error.is_eof())
+    serde_json::from_slice::<serde_json::Value>(line).is_err_and(|error| error.is_eof())
 }
 
 fn parse_header(line: &[u8]) -> Result<Header> {
@@ -156,7 +156,7 @@ impl Options {
     }
 
     /// Takes over the options of the recording to replay, if there is one. A scene that is named
-    /// here wins, since files move, and so does a culling that is off.
+    /// here wins, since files move, and so does a culling that is off. The game's other flags stay.
     pub(super) fn with_recorded(mut self) -> Result<Self> {
         let Some(path) = &self.replay else { return Ok(self) };
         let (header, _) = read(path)?;
@@ -164,6 +164,7 @@ impl Options {
         self.settings.frustum_culling &= header.frustum_culling;
         self.settings.occlusion_culling &= header.occlusion_culling;
         let Header { seed, size, flags, scene, .. } = header;
-        Ok(Self { seed, size, flags, scene: self.scene.or(scene), ..self })
+        self.flags.extend(flags);
+        Ok(Self { seed, size, scene: self.scene.or(scene), ..self })
     }
 }

@@ -8,7 +8,7 @@ use super::options::Options;
 use super::schedule::{Schedule, Stage, SystemResult};
 use super::{built_in, time};
 use crate::error::Result;
-use crate::render::Frame;
+use crate::frame::Frame;
 
 /// A game: a world, its own state `S`, and the systems that change them.
 ///

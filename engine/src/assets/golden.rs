@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::error::{Error, Result};
-use crate::render::Frame;
+use crate::frame::Frame;
 use crate::texture::Texture;
 
 const DIFFERENCE: u32 = 0xff00ff;

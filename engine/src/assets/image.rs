@@ -8,8 +8,8 @@ use image::{DynamicImage, ExtendedColorType, ImageDecoder, ImageEncoder, ImageEr
 
 use super::file;
 use crate::error::{Error, Result};
+use crate::frame::Frame;
 use crate::limits;
-use crate::render::Frame;
 use crate::texture::Texture;
 
 /// A PNG has at least one bit a texel, and deflate shrinks by at most 1032. A JPEG holds fewer.

@@ -15,8 +15,8 @@ use super::screen::{Screen, window_error};
 use crate::app::App;
 use crate::app::recording::Cue;
 use crate::error::Result;
+use crate::frame::Frame;
 use crate::input::InputEvent;
-use crate::render::Frame;
 
 /// A longer gap, such as a sleep of the machine, counts as this long.
 const LONGEST_FRAME: Duration = Duration::from_millis(250);

@@ -1,9 +1,7 @@
 //! The render system: each entity with a Transform and a Mesh becomes an instance for the pipeline.
 
-mod frame;
 mod lights;
 pub(crate) mod renderer;
 mod settings;
 
-pub use frame::Frame;
 pub use settings::{Counts, RenderSettings, ViewMode};

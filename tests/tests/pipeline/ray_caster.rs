@@ -172,7 +172,9 @@ impl<'a> RayCaster<'a> {
         }
         color += rgb(look.emissive);
         if let Some(Fog { color: fog, start, end, .. }) = self.scene.environment.fog {
-            let share = (crossing.distance - f64::from(start)) / f64::from(end - start);
+            // With multisampling, the plane may cross the pixel's centre outside the camera's range.
+            let depth = crossing.distance.clamp(self.camera.near.into(), self.camera.far.into());
+            let share = (depth - f64::from(start)) / f64::from(end - start);
             color = color.lerp(rgb(fog), share.clamp(0.0, 1.0));
         }
         color.extend(albedo.w).clamp(DVec4::ZERO, DVec4::ONE)

@@ -204,8 +204,9 @@ fn power<S: Simd>(base: F32s<S>, exponent: f32) -> F32s<S> {
     let base = base.saturate();
     let ratio = (1.0 - base) / (1.0 + base);
     let minus_log = ratio * (ratio * ratio * (2.0 / 3.0) + 2.0);
-    // exp(-x) is nearly (1 - x / 64)^64. The floor keeps it clear of denormals, which are slow.
-    let mut result = (1.0 - minus_log * (exponent / 64.0)).at_least(0.75).at_most(1.0);
+    // exp(-x) is exp(-x / 64)^64. The limit keeps it clear of denormals, which are slow.
+    let small = (minus_log * (exponent / 64.0)).at_most(0.25).at_least(0.0);
+    let mut result = 1.0 - small * (1.0 - small * 0.5);
     for _ in 0..6 {
         result = result * result;
     }

@@ -38,6 +38,8 @@ use crate::simd::*;
 /// Records are tested until their rectangles add up to this many pixels, and then drawn together.
 /// Less would hide a little more, but would leave lanes idle and memory loads waiting in turn.
 const WAVE_AREA: u32 = 1024;
+/// Records of this many pixels hide enough to be drawn without waiting for others to fill the lanes.
+const OCCLUDER_AREA: u32 = 256;
 /// Once this many records have been found hidden one by one, the openings are worth finding anew.
 const PATIENCE: usize = 32;
 
@@ -55,6 +57,8 @@ impl Visibility {
     /// See [`recycle::level`].
     pub fn level<O>(owners: &mut [O], part: impl Fn(&mut O) -> &mut Self) {
         recycle::level(owners, |owner| &mut part(owner).sources.packs);
+        recycle::level(owners, |owner| &mut part(owner).samples.closeness);
+        recycle::level(owners, |owner| &mut part(owner).samples.ids);
         recycle::level(owners, |owner| &mut part(owner).samples.won);
         recycle::level(owners, |owner| &mut part(owner).blended);
     }
@@ -167,7 +171,7 @@ impl Rasterizer {
             );
             refused += slab.len() - (wave - before);
             area += records[before..wave].iter().map(|each| each.rect.area()).sum::<u32>();
-            if area >= WAVE_AREA && (wave >= 2 * LANES || area >= 4 * WAVE_AREA) {
+            if area >= WAVE_AREA && (wave >= 2 * LANES || area >= wave as u32 * OCCLUDER_AREA) {
                 self.draw_wave(simd, job, seen, &records[..wave], stencil);
                 (wave, area) = (0, 0);
             }
