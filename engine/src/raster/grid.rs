@@ -39,6 +39,12 @@ impl Grid {
         if self.multisampled { FOUR_SAMPLES.len() } else { 1 }
     }
 
+    /// Where the samples are, in subpixels from their pixel's centre. A lone one is given four times.
+    #[inline(always)]
+    pub fn sample_offsets(&self) -> [IVec2; 4] {
+        if self.multisampled { FOUR_SAMPLES } else { [IVec2::ZERO; 4] }
+    }
+
     /// The furthest that a sample is from its pixel's centre, in subpixels along either axis.
     #[inline(always)]
     pub fn sample_reach(&self) -> i32 {

@@ -28,6 +28,7 @@ use self::samples::Samples;
 use self::slabs::Slabs;
 use self::small::Queue;
 use self::sources::Sources;
+use self::wave::FETCH_AHEAD;
 use super::gather::Gather;
 use super::gather::bins::Record;
 use super::pass::Pass;
@@ -164,11 +165,11 @@ impl Rasterizer {
                 wave,
                 #[inline(always)]
                 |each| {
-                    job.pass.instances.get(each.instance).prefetch();
                     !(job.pass.culling.occlusion
                         && seen.samples.hide(simd, each.rect, each.nearest))
                 },
             );
+            job.prefetch(&records[before.min(FETCH_AHEAD)..wave.min(FETCH_AHEAD)]);
             refused += slab.len() - (wave - before);
             area += records[before..wave].iter().map(|each| each.rect.area()).sum::<u32>();
             if area >= WAVE_AREA && (wave >= 2 * LANES || area >= wave as u32 * OCCLUDER_AREA) {

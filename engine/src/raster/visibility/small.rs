@@ -103,18 +103,20 @@ impl Queue {
                 y: I32s::from_slice(simd, &self.y[corner][lanes.clone()]),
                 closeness: F32s::from_slice(simd, &self.closeness[corner][lanes.clone()]),
             });
-            let (triangles, ids) =
-                (Triangles::new(window, &corners), I32s::from_slice(simd, &self.ids[lanes]));
+            let (triangles, ids) = (
+                Triangles::<S, N>::new(window, &corners),
+                I32s::from_slice(simd, &self.ids[lanes]),
+            );
             let present = lane_numbers(simd).simd_lt((count - start) as i32);
             let tiny = present & triangles.size[0].max(triangles.size[1]).simd_lt(TINY + 1);
             // Both ways give the same bits. Lanes pay only when enough of them are busy.
             let mut left = present;
             if count_true(tiny) >= 6 {
-                triangles.find_hits::<N>(tiny, ids, &mut self.hits);
+                triangles.find_hits(tiny, ids, &mut self.hits);
                 left &= !tiny;
             }
             if left.any_true() {
-                triangles.draw_blocks::<N>(left, ids, samples, wins_tie);
+                triangles.draw_blocks(left, ids, samples, wins_tie);
             }
         }
         let Hits { places, closeness, ids, count } = &mut self.hits;
@@ -123,17 +125,17 @@ impl Queue {
 }
 
 /// Eight of [`Triangle`].
-struct Triangles<S: Simd> {
+struct Triangles<S: Simd, const N: usize> {
     first: [I32s<S>; 2],
     size: [I32s<S>; 2],
-    /// The edge functions, not yet divided.
-    values: [I32s<S>; 3],
+    /// For each of the `N` samples, the edge functions.
+    values: [[I32s<S>; 3]; N],
     steps: [[I32s<S>; 2]; 3],
     plane: [F32s<S>; 3],
     nearest: F32s<S>,
 }
 
-impl<S: Simd> Triangles<S> {
+impl<S: Simd, const N: usize> Triangles<S, N> {
     /// [`Triangle::new`], for triangles small enough for 32 bits, whichever way round they go.
     #[inline(always)]
     fn new(window: &Window<'_>, corners: &[Snapped<S>; 3]) -> Self {
@@ -145,12 +147,19 @@ impl<S: Simd> Triangles<S> {
         let area = double_area(corners);
         let flip = area >> 31;
         let steps = each!(k in 3 => [((y[k] - y[(k + 1) % 3]) ^ flip) - flip, ((x[(k + 1) % 3] - x[k]) ^ flip) - flip]);
-        let values = each!(k in 3 => {
+        let centers = each!(k in 3 => {
             let [across, down] = steps[k];
             // The top-left rule: -1 unless the step is positive across, or zero across and positive down.
             let bias = (across - down.simd_gt(0).to_vector() - 1) >> 31;
             bias - across * x[k] - down * y[k]
         });
+
+        let mut values = [centers; N];
+        for (values, offset) in
+            values.iter_mut().zip(if N > 1 { FOUR_SAMPLES } else { [IVec2::ZERO; 4] })
+        {
+            *values = each!(k in 3 => (centers[k] + steps[k][0] * offset.x + steps[k][1] * offset.y) >> SUBPIXEL_BITS);
+        }
 
         let [a, b, c] = each!(k in 3 => corners[k].closeness);
         let per_area = 1.0 / area.abs().to_float::<F32s<S>>();
@@ -178,8 +187,7 @@ impl<S: Simd> Triangles<S> {
             first: IVec2::new(self.first[0][lane], self.first[1][lane]),
             size: IVec2::new(self.size[0][lane], self.size[1][lane]),
             edges: each!(k in 3 => Edge {
-                value: self.values[k][lane] >> SUBPIXEL_BITS,
-                remainder: self.values[k][lane] & (SUBPIXELS - 1),
+                values: each!(sample in 4 => self.values[sample % N][k][lane]),
                 step: IVec2::new(self.steps[k][0][lane], self.steps[k][1][lane]),
             }),
             plane: each!(k in 3 => self.plane[k][lane]),
@@ -190,7 +198,7 @@ impl<S: Simd> Triangles<S> {
     /// Draws the `chosen` triangles. Listing their blocks first turns many short loops, whose ends
     /// the processor cannot predict, into one.
     #[inline(always)]
-    fn draw_blocks<const N: usize>(
+    fn draw_blocks(
         &self,
         chosen: Mask<S>,
         ids: I32s<S>,
@@ -220,13 +228,12 @@ impl<S: Simd> Triangles<S> {
 
     /// Lists the samples that the `tiny` triangles cover.
     #[inline(always)]
-    fn find_hits<const N: usize>(&self, tiny: Mask<S>, ids: I32s<S>, hits: &mut Hits) {
+    fn find_hits(&self, tiny: Mask<S>, ids: I32s<S>, hits: &mut Hits) {
         let corner = self.first[1] * STRIDE as i32 + self.first[0];
         for (sample, offset) in FOUR_SAMPLES.into_iter().enumerate().take(N) {
-            let offset = if N > 1 { offset } else { IVec2::ZERO };
             let shift = offset.as_vec2() / SUBPIXELS as f32;
             let shift = self.plane[1] * shift.x + self.plane[2] * shift.y;
-            let mut left = self.coverage(offset) & tiny.to_vector();
+            let mut left = self.coverage(sample) & tiny.to_vector();
             // Each round takes one sample from every lane that has any left.
             loop {
                 let busy = left.simd_gt(0);
@@ -251,10 +258,10 @@ impl<S: Simd> Triangles<S> {
         }
     }
 
-    /// A bit for each of 4x4 pixels from the first, row by row, whose sample at `offset` is covered.
+    /// A bit for each of 4x4 pixels from the first, row by row, that is covered at one sample.
     #[inline(always)]
-    fn coverage(&self, offset: IVec2) -> I32s<S> {
-        let mut row = each!(k in 3 => (self.values[k] + self.steps[k][0] * offset.x + self.steps[k][1] * offset.y) >> SUBPIXEL_BITS);
+    fn coverage(&self, sample: usize) -> I32s<S> {
+        let mut row = self.values[sample];
         let mut outside = ints(row[0].simd, 0);
         for _ in 0..TINY {
             let mut values = row;

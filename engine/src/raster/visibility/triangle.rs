@@ -18,12 +18,18 @@ pub(super) const ROWS: usize = 4;
 /// that, so the quotient keeps its sign and needs eight bits less.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Edge {
-    /// At the first pixel's centre. A sample is covered where this is not negative.
-    pub value: i32,
-    /// What the division dropped, which matters between pixel centres.
-    pub remainder: i32,
+    /// At each sample of the first pixel. A sample is covered where this is not negative.
+    pub values: [i32; FOUR_SAMPLES.len()],
     /// The change for each pixel to the right and down.
     pub step: IVec2,
+}
+
+impl Edge {
+    #[inline(always)]
+    fn most(&self) -> i32 {
+        let [a, b, c, d] = self.values;
+        a.max(b).max(c.max(d))
+    }
 }
 
 /// A triangle, ready to be drawn in one tile.
@@ -118,18 +124,14 @@ impl Triangle {
             let step = (to - from).perp();
             let value = -step.dot(from) - i64::from(!owns_its_samples(step));
             // So far from zero that no pixel of the tile can cross it, its size no longer matters.
-            let quotient = (value >> SUBPIXEL_BITS).clamp(-1 << 30, 1 << 30);
-            let most = quotient
-                + step.max(I64Vec2::ZERO).dot(size.as_i64vec2())
-                + step.abs().element_sum();
-            if most < 0 {
+            let values = window.view.grid.sample_offsets().map(|offset| {
+                ((value + step.dot(offset.as_i64vec2())) >> SUBPIXEL_BITS).clamp(-1 << 30, 1 << 30)
+                    as i32
+            });
+            *edge = Edge { values, step: step.as_ivec2() };
+            if i64::from(edge.most()) + step.max(I64Vec2::ZERO).dot(size.as_i64vec2() - 1) < 0 {
                 return None;
             }
-            *edge = Edge {
-                value: quotient as i32,
-                remainder: value as i32 & (SUBPIXELS - 1),
-                step: step.as_ivec2(),
-            };
         }
 
         let [at_a, at_b, at_c] = closeness.map(f64::from);
@@ -172,17 +174,12 @@ impl Triangle {
         let place = (self.first.y as usize + y) * STRIDE + self.first.x as usize + x;
         let (x, y) = (lane_numbers(simd) + x as i32, ints(simd, y as i32));
         let edges = &self.edges;
-        let center = each!(k in 3 => x * edges[k].step.x + y * edges[k].step.y + edges[k].value);
-        let (mut values, mut shifts) = ([center; N], [0.0; N]);
-        if N > 1 {
-            for (sample, offset) in FOUR_SAMPLES.into_iter().enumerate().take(N) {
-                values[sample] = each!(k in 3 => {
-                    let [across, down] = each!(axis in 2 => ints(simd, edges[k].step[axis]) * offset[axis]);
-                    center[k] + ((across + down + edges[k].remainder) >> SUBPIXEL_BITS)
-                });
-                let offset = offset.as_vec2() / SUBPIXELS as f32;
-                shifts[sample] = self.plane[1] * offset.x + self.plane[2] * offset.y;
-            }
+        let moved = each!(k in 3 => x * edges[k].step.x + y * edges[k].step.y);
+        let (mut values, mut shifts) = ([moved; N], [0.0; N]);
+        for sample in 0..N {
+            values[sample] = each!(k in 3 => moved[k] + edges[k].values[sample]);
+            let offset = FOUR_SAMPLES[sample].as_vec2() / SUBPIXELS as f32;
+            shifts[sample] = self.plane[1] * offset.x + self.plane[2] * offset.y;
         }
         Block {
             place,
@@ -201,11 +198,11 @@ impl Triangle {
     fn rows_of_strips<S: Simd>(&self, simd: S) -> (I32s<S>, I32s<S>) {
         let height = self.size.y as f32;
         let (mut top, mut bottom) = (floats(simd, 0.0), floats(simd, height));
-        for Edge { value, step, .. } in self.edges {
-            // The edge is most generous just outside the strip's first or last column.
+        for edge @ Edge { step, .. } in self.edges {
+            // The edge is most generous in the strip's first or last column.
             let column =
-                lane_numbers(simd) * LANES as i32 + if step.x > 0 { LANES as i32 } else { -1 };
-            let most: F32s<S> = (column * step.x + (value + 1)).to_float();
+                lane_numbers(simd) * LANES as i32 + if step.x > 0 { LANES as i32 - 1 } else { 0 };
+            let most: F32s<S> = (column * step.x + (edge.most() + 1)).to_float();
             let crossing = most / -(step.y as f32);
             match step.y.signum() {
                 1 => top = top.at_least(crossing - 0.5),

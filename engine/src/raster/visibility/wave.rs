@@ -14,6 +14,9 @@ use crate::raster::gather::footprint::MeshletCuller;
 use crate::raster::pass::{Pose, Poses};
 use crate::simd::*;
 
+/// Instances lie all over memory, so each is asked for this many records before it is drawn.
+pub(super) const FETCH_AHEAD: usize = 2 * LANES;
+
 impl Rasterizer {
     #[inline(never)]
     #[simd]
@@ -30,6 +33,8 @@ impl Rasterizer {
             let records = eight(wave, start);
             let instances = each!(lane in LANES => job.pass.instances.get(records[lane].instance));
             let poses = Poses::new(simd, job.pass, job.window.view, &instances);
+            let later = wave.get(start + FETCH_AHEAD..).unwrap_or_default();
+            job.prefetch(&later[..later.len().min(LANES)]);
             let present = first_lanes(wave.len() - start);
             let drawn = self.draw_flocks(simd, job, seen, (&records, &instances, &poses), present);
             for lane in set_bits(present & !drawn).map(|lane| lane % LANES) {
@@ -132,6 +137,11 @@ impl Rasterizer {
 }
 
 impl TileJob<'_> {
+    #[inline(always)]
+    pub(super) fn prefetch(&self, records: &[Record]) {
+        records.iter().for_each(|record| self.pass.instances.get(record.instance).prefetch());
+    }
+
     /// A dense mesh is far larger than the cache.
     #[inline(always)]
     fn prefetch_meshlet(&self, record: &Record) {
