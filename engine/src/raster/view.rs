@@ -53,6 +53,11 @@ pub(super) struct View {
     pub mirrors: bool,
     /// The grid's top left and bottom right corners, in eye space at depth 1.
     pub corners: [Vec2; 2],
+    /// Across and down: how far sideways a sphere of radius 1 may be from the frustum and touch it.
+    pub reach: Vec2,
+    /// Where the view's axis is among the pixels' centres, less and plus how far from its centre a
+    /// pixel may see. That allows for its samples, and for snapping.
+    pub centers: [Vec2; 2],
     /// The inverse of [`Lens::rotation`].
     pub to_world: Mat3,
 }
@@ -76,7 +81,13 @@ impl View {
             |at: IVec2| (at * SUBPIXELS - axis).as_vec2() / (SUBPIXELS as f32 * lens.focal);
         let corners = [IVec2::ZERO, grid.size].map(corner);
         let (mirrors, to_world) = (lens.rotation.determinant() < 0.0, lens.rotation.inverse());
-        Self { lens, grid, axis, stretch, mirrors, corners, to_world }
+        let slope =
+            if lens.perspective { corners[0].abs().max(corners[1].abs()) } else { Vec2::ZERO };
+        let reach = (slope * slope + 1.0).map(f32::sqrt);
+        let margin = 1.0 / 64.0 + grid.sample_reach() as f32 / SUBPIXELS as f32;
+        let centers =
+            [-margin, margin].map(|margin| axis.as_vec2() / SUBPIXELS as f32 - 0.5 + margin);
+        Self { lens, grid, axis, stretch, mirrors, corners, reach, centers, to_world }
     }
 
     /// From a mesh's own space to eye space. The eye is subtracted first, which keeps what is near it

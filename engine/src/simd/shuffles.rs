@@ -6,7 +6,7 @@ use std::arch::x86_64::__m256;
 use fearless_simd::f32x4;
 use fearless_simd::prelude::*;
 
-use super::lanes::{F32s, I16Pairs, I32s, LANES, Mask, count_true, each, lane_numbers};
+use super::lanes::{F32s, I16Pairs, I32s, LANES, Mask, each, ints, lane_numbers};
 
 /// For each lane, the lane of `values` that the low three bits of `lanes` name.
 #[inline(always)]
@@ -30,6 +30,16 @@ fearless_simd::kernel!(
     }
 );
 
+/// For each byte, the positions of its set bits, lowest first.
+const SET_BITS: [i32; 256] = {
+    let (mut table, mut byte) = ([0; 256], 1_usize);
+    while byte < table.len() {
+        table[byte] = table[byte & (byte - 1)] << 3 | byte.trailing_zeros() as i32;
+        byte += 1;
+    }
+    table
+};
+
 /// Moves the chosen lanes of vectors to the front, so that they can be appended to a list.
 #[derive(Clone, Copy)]
 pub(crate) struct Squeeze<S: Simd> {
@@ -40,7 +50,10 @@ pub(crate) struct Squeeze<S: Simd> {
 impl<S: Simd> Squeeze<S> {
     #[inline(always)]
     pub fn new(simd: S, chosen: Mask<S>) -> Self {
-        Self { lanes: lane_numbers(simd).compress(chosen), count: count_true(chosen) }
+        let bits = chosen.to_bitmask() as u8;
+        // Three bits for each lane keep the table small enough to stay in cache.
+        let lanes = ints(simd, SET_BITS[usize::from(bits)]) >> (lane_numbers(simd) * 3);
+        Self { lanes, count: bits.count_ones() as usize }
     }
 
     /// Writes eight numbers from `at`, of which the first [`Squeeze::count`] are the chosen ones.

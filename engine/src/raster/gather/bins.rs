@@ -6,7 +6,7 @@ use crate::raster::grid::{Grid, TILE, TILE_BITS};
 use crate::simd::prefetch;
 
 /// Records in one block of a list.
-const BLOCK: usize = 64;
+const BLOCK: usize = 128;
 /// Records in a cache line.
 const AHEAD: usize = 4;
 

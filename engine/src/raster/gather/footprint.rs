@@ -7,15 +7,12 @@ use glam::{Mat3, Vec3};
 
 use crate::mesh::Shape;
 use crate::mesh::meshlets::MeshletBounds;
-use crate::raster::grid::SUBPIXELS;
 use crate::raster::pass::Pose;
 use crate::raster::view::View;
 use crate::simd::*;
 
 /// A generous bound on the rounding of a transformed point, relative to the numbers that went in.
 const ROUNDING: f32 = 4e-6;
-/// Covers snapping, in pixels.
-const SNAPPING: f32 = 1.0 / 64.0;
 /// Past this distance squares overflow, and nothing is drawn.
 const FURTHEST: f32 = 1e18;
 
@@ -60,10 +57,8 @@ fn pixel_span<S: Simd>(
     high: F32s<S>,
 ) -> (I32s<S>, I32s<S>) {
     let (focal, size) = (view.lens.focal, view.grid.size[axis] as f32);
-    let center = view.axis[axis] as f32 / SUBPIXELS as f32 - 0.5;
-    let margin = SNAPPING + view.grid.sample_reach() as f32 / SUBPIXELS as f32;
-    let first = (low * focal + (center - margin)).at_least(0.0).at_most(size).ceil();
-    let last = (high * focal + (center + margin)).at_most(size - 1.0).at_least(-1.0).floor();
+    let first = (low * focal + view.centers[0][axis]).at_least(0.0).at_most(size).ceil();
+    let last = (high * focal + view.centers[1][axis]).at_most(size - 1.0).at_least(-1.0).floor();
     (first.to_int(), last.to_int())
 }
 
@@ -101,8 +96,7 @@ impl<S: Simd> Spheres<S> {
         let spread = view.shrink(center.z);
         for (axis, at) in [(0, center.x), (1, center.y)] {
             let (low, high) = (view.corners[0][axis], view.corners[1][axis]);
-            let slope = if view.lens.perspective { low.abs().max(high.abs()) } else { 0.0 };
-            let reach = radius * (1.0 + slope * slope).sqrt();
+            let reach = radius * view.reach[axis];
             inside &= (at + reach).simd_ge(spread * low) & (at - reach).simd_le(spread * high);
         }
         inside

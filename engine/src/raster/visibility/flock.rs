@@ -91,7 +91,7 @@ impl Rasterizer {
         simd: S,
         job: &TileJob<'_>,
         seen: &mut Visibility,
-        (records, _, poses): Members<'_, S>,
+        (records, instances, poses): Members<'_, S>,
         cage: &Cage,
         chosen: u64,
     ) -> u64 {
@@ -108,6 +108,10 @@ impl Rasterizer {
         let mirrored = Mask::from_bitmask(simd, poses.mirrored);
         let double_sided = Mask::from_bitmask(simd, poses.double_sided);
         for (triangle, number) in cage.triangles.iter().zip(0..) {
+            // Asked for one by one, the tints arrive while there is other work to do.
+            if let Some(instance) = instances.get(number as usize).filter(|_| !job.depth_only) {
+                instance.prefetch_color();
+            }
             let corners = each!(k in 3 => self.cage.get(simd, triangle[k]));
             let (drawn, back) = facing(&corners, mirrored, double_sided);
             let (drawn, ids) =

@@ -17,15 +17,14 @@ pub(super) mod sources;
 mod triangle;
 mod wave;
 
-use std::mem::{replace, take};
-use std::ops::Range;
+use std::mem::take;
 
 use self::assemble::Window;
 use self::flock::Projected;
 use self::large::Part;
 use self::openings::Openings;
 use self::samples::Samples;
-use self::slabs::Slabs;
+use self::slabs::{Shortlist, Slabs};
 use self::small::Queue;
 use self::sources::Sources;
 use self::wave::FETCH_AHEAD;
@@ -36,11 +35,6 @@ use super::tally::Marks;
 use crate::recycle;
 use crate::simd::*;
 
-/// Records are tested until their rectangles add up to this many pixels, and then drawn together.
-/// Less would hide a little more, but would leave lanes idle and memory loads waiting in turn.
-const WAVE_AREA: u32 = 1024;
-/// Records of this many pixels hide enough to be drawn without waiting for others to fill the lanes.
-const OCCLUDER_AREA: u32 = 256;
 /// Once this many records have been found hidden one by one, the openings are worth finding anew.
 const PATIENCE: usize = 32;
 
@@ -105,6 +99,8 @@ pub(super) struct Rasterizer {
     /// The instances that survived occlusion culling in some tile.
     pub drawn: Marks,
     slabs: Slabs,
+    /// The records that pass the first test for occlusion, and those that pass the second.
+    shortlists: [Shortlist; 2],
     openings: Box<Openings>,
     cage: Box<Projected>,
     queue: Box<Queue>,
@@ -117,6 +113,9 @@ impl Rasterizer {
     pub fn level<O>(owners: &mut [O], part: impl Fn(&mut O) -> &mut Self) {
         recycle::level(owners, |owner| &mut part(owner).slabs.records);
         recycle::level(owners, |owner| &mut part(owner).slabs.ends);
+        for list in 0..2 {
+            recycle::level(owners, |owner| &mut part(owner).shortlists[list].room);
+        }
         recycle::level(owners, |owner| &mut part(owner).parts);
     }
 
@@ -139,16 +138,12 @@ impl Rasterizer {
             return;
         }
 
-        let mut slabs = take(&mut self.slabs);
+        let (mut slabs, [mut open, mut wave]) = (take(&mut self.slabs), take(&mut self.shortlists));
         slabs.sort(gather, tile.number, view);
-        let (records, mut start) = (&mut slabs.records[..], 0);
-        // The survivors of the next wave collect at the front of the list.
-        let (mut wave, mut area, mut refused, mut has_openings) = (0, 0, 0, false);
-        for &end in &slabs.ends {
-            let (mut slab, before) = (replace(&mut start, end as usize)..end as usize, wave);
-            if refused >= PATIENCE && !slab.is_empty() {
-                let nearest =
-                    records[slab.clone()].iter().map(|each| each.nearest).fold(f32::MIN, f32::max);
+        let (mut area, mut refused, mut has_openings) = (0, 0, false);
+        for mut slab in slabs.iter().filter(|slab| !slab.is_empty()) {
+            if refused >= PATIENCE {
+                let nearest = slab.iter().map(|each| each.nearest).fold(f32::MIN, f32::max);
                 self.openings.find(simd, &seen.samples, nearest);
                 (refused, has_openings) = (0, true);
                 if self.openings.are_none() {
@@ -156,29 +151,27 @@ impl Rasterizer {
                 }
             }
             if has_openings {
-                slab.end =
-                    sift(records, slab.clone(), slab.start, |each| self.openings.touch(each.rect));
+                open.clear();
+                slab = open.add(slab, |each| self.openings.touch(each.rect));
             }
-            wave = sift(
-                records,
-                slab.clone(),
-                wave,
+            let (before, can_hide) = (wave.all().len(), job.pass.culling.occlusion);
+            let showing = wave.add(
+                slab,
                 #[inline(always)]
-                |each| {
-                    !(job.pass.culling.occlusion
-                        && seen.samples.hide(simd, each.rect, each.nearest))
-                },
+                |each| !(can_hide && seen.samples.hide(simd, each.rect, each.nearest)),
             );
-            job.prefetch(&records[before.min(FETCH_AHEAD)..wave.min(FETCH_AHEAD)]);
-            refused += slab.len() - (wave - before);
-            area += records[before..wave].iter().map(|each| each.rect.area()).sum::<u32>();
-            if area >= WAVE_AREA && (wave >= 2 * LANES || area >= wave as u32 * OCCLUDER_AREA) {
-                self.draw_wave(simd, job, seen, &records[..wave], stencil);
-                (wave, area) = (0, 0);
+            job.prefetch(&showing[..showing.len().min(FETCH_AHEAD.saturating_sub(before))]);
+            refused += slab.len() - showing.len();
+            area += showing.iter().map(|each| each.rect.area()).sum::<u32>();
+            if is_worth_drawing(wave.all().len(), area) {
+                self.draw_wave(simd, job, seen, wave.all(), stencil);
+                wave.clear();
+                area = 0;
             }
         }
-        self.draw_wave(simd, job, seen, &records[..wave], stencil);
-        self.slabs = slabs;
+        self.draw_wave(simd, job, seen, wave.all(), stencil);
+        wave.clear();
+        (self.slabs, self.shortlists) = (slabs, [open, wave]);
     }
 
     /// Draws the triangles that are waiting.
@@ -207,18 +200,9 @@ impl Rasterizer {
     }
 }
 
-/// Moves the records that `keep` picks among `from` down to `to`, and returns where they then end.
-#[inline(always)]
-fn sift(
-    records: &mut [Record],
-    from: Range<usize>,
-    mut to: usize,
-    keep: impl Fn(&Record) -> bool,
-) -> usize {
-    for index in from {
-        let record = records[index];
-        records[to] = record;
-        to += usize::from(keep(&record));
-    }
-    to
+/// Whether a wave of this many records, whose rectangles add up to `area` pixels, should wait no
+/// longer. Drawing sooner would hide a little more, but would leave lanes idle.
+fn is_worth_drawing(records: usize, area: u32) -> bool {
+    let (fills_lanes, hides_much) = (records >= 2 * LANES, area >= records as u32 * 256);
+    area >= 1024 && (fills_lanes || hides_much)
 }

@@ -21,20 +21,19 @@ impl Slabs {
         let count = gather.count(tile);
         // A positive float's bits grow with its logarithm, which spaces slabs as perspective does.
         let perspective = view.lens.perspective;
-        let key = |record: &Record| {
-            if perspective { record.nearest.to_bits() as i32 as f32 } else { record.nearest }
-        };
+        let key =
+            |nearest: f32| if perspective { nearest.to_bits() as i32 as f32 } else { nearest };
         let (mut least, mut most) = (f32::MAX, f32::MIN);
-        gather.for_each_record(tile, |record| {
-            let key = key(record);
-            (least, most) =
-                (if key < least { key } else { least }, if key > most { key } else { most });
+        gather.for_each_record(tile, |&Record { nearest, .. }| {
+            least = if least < nearest { least } else { nearest };
+            most = if most > nearest { most } else { nearest };
         });
 
+        let (least, most) = (key(least), key(most));
         let slabs = (count / 32).clamp(32, MOST_SLABS);
         let (scale, last) = (slabs as f32 / (most - least), (slabs - 1) as f32);
         let slab = |record: &Record| {
-            let place = (most - key(record)) * scale;
+            let place = (most - key(record.nearest)) * scale;
             // Adding 2²³ leaves the nearest whole number in the lowest bits.
             let whole = if place < last { place } else { last } + (1 << 23) as f32;
             whole.to_bits() as usize % MOST_SLABS
@@ -58,5 +57,44 @@ impl Slabs {
         self.ends.clear();
         self.ends.reserve(MOST_SLABS);
         self.ends.extend_from_slice(&ends[..slabs]);
+    }
+
+    /// The slabs, nearest first.
+    #[inline(always)]
+    pub fn iter(&self) -> impl Iterator<Item = &[Record]> {
+        let mut start = 0;
+        self.ends.iter().map(move |&end| {
+            &self.records[std::mem::replace(&mut start, end as usize)..end as usize]
+        })
+    }
+}
+
+/// Records that passed a test whose outcome the processor cannot predict.
+#[derive(Default)]
+pub(super) struct Shortlist {
+    pub room: Vec<Record>,
+    count: usize,
+}
+
+impl Shortlist {
+    pub fn all(&self) -> &[Record] {
+        &self.room[..self.count]
+    }
+
+    pub fn clear(&mut self) {
+        self.count = 0;
+    }
+
+    /// Adds the records that pass, and returns them. Each is written, and kept only by being counted.
+    #[inline(always)]
+    pub fn add(&mut self, records: &[Record], passes: impl Fn(&Record) -> bool) -> &[Record] {
+        self.room.resize(self.room.len().max(self.count + records.len()), Record::default());
+        let (room, mut added) = (&mut self.room[self.count..], 0);
+        for record in records {
+            room[added] = *record;
+            added += usize::from(passes(record));
+        }
+        self.count += added;
+        &room[..added]
     }
 }
