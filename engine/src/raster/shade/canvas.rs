@@ -43,7 +43,7 @@ impl Canvas {
     /// What the palette has for these IDs.
     #[inline(always)]
     pub fn entries<S: Simd>(&self, ids: I32s<S>) -> I32s<S> {
-        entries(&self.colors[self.palette..], ids)
+        look_up_alike(&self.colors[self.palette..], ids)
     }
 
     /// Where the colours of a pack's triangles go.
@@ -74,7 +74,7 @@ impl Canvas {
                     (&samples.ids[start..][..STRIDE], colors.split_at_mut(start));
                 for x in (0..TILE as usize).step_by(LANES) {
                     let (ids, own) = (load_ints(simd, ids, x), load_ints(simd, row, x));
-                    let mut color = entries(palette, ids);
+                    let mut color = look_up_alike(palette, ids);
                     if self.has_own {
                         color = color.simd_lt(0).select(own, color);
                         for at in (start + x - plane..start).step_by(PLANE) {
@@ -134,9 +134,4 @@ impl Canvas {
             srgb::encode((a + b + c + d) * floats(places.simd, 1.0 / FOUR_SAMPLES.len() as f32)),
         );
     }
-}
-
-#[inline(always)]
-fn entries<S: Simd>(palette: &[i32], ids: I32s<S>) -> I32s<S> {
-    if is_uniform(ids) { ints(ids.simd, palette[ids[0] as usize]) } else { look_up(palette, ids) }
 }

@@ -119,12 +119,19 @@ impl Shadows {
             located.page.store_slice(&mut pages[at..at + LANES]);
             steps.bitcast::<F32s<S>>().store_slice(&mut closeness[at..at + LANES]);
         }
-        for (&page, &steps) in
-            pages[..count].iter().zip(bytemuck::cast_slice::<f32, i32>(closeness))
-        {
-            let request = &self.requests[page as u32 as usize];
-            if steps < request.load(Relaxed) {
-                request.fetch_min(steps, Relaxed);
+        let steps: &[i32] = bytemuck::cast_slice(closeness);
+        for at in (0..count).step_by(LANES) {
+            let known = self.requests[pages[at] as usize].load(Relaxed);
+            let is_known = load_ints(simd, pages, at).simd_eq(pages[at])
+                & load_ints(simd, steps, at).simd_ge(known);
+            if is_known.all_true() {
+                continue;
+            }
+            for (&page, &steps) in pages[at..count].iter().zip(&steps[at..at + LANES]) {
+                let request = &self.requests[page as usize];
+                if steps < request.load(Relaxed) {
+                    request.fetch_min(steps, Relaxed);
+                }
             }
         }
     }
@@ -223,7 +230,7 @@ impl Shadows {
         let last = (TILE - 1) as f32;
         let at = each!(axis in 2 => (located.within[axis] - 0.5).at_least(0.0).at_most(last - 1.0 / 256.0));
         let texel: [I32s<S>; 2] = each!(axis in 2 => at[axis].to_int());
-        let first = look_up(&self.starts, located.page) + texel[1] * TILE + texel[0];
+        let first = look_up_alike(&self.starts, located.page) + texel[1] * TILE + texel[0];
         for lane in [0, LANES - 1] {
             self.texels.get(first[lane] as usize).map(prefetch);
         }

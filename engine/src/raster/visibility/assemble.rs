@@ -18,6 +18,8 @@ pub(in crate::raster) struct Window<'a> {
     pub tile: Tile,
     /// The centre of the tile's first pixel.
     pub origin: IVec2,
+    /// How far from a pixel's centre its samples are, along either axis.
+    pub reach: i32,
 }
 
 /// Eight triangles, sorted by what must happen to them next.
@@ -49,7 +51,7 @@ impl<S: Simd> Boxes<S> {
     /// Along one axis, the first and last pixel of the tile that has a sample inside.
     #[inline(always)]
     pub fn pixels(&self, window: &Window<'_>, axis: usize) -> (I32s<S>, I32s<S>) {
-        let (origin, reach) = (window.origin[axis], window.view.grid.sample_reach());
+        let (origin, reach) = (window.origin[axis], window.reach);
         let first = (self.low[axis] - (origin + reach - (SUBPIXELS - 1))) >> SUBPIXEL_BITS;
         let last = (self.high[axis] - (origin - reach)) >> SUBPIXEL_BITS;
         (first.max(0), last.min(window.tile.size[axis] - 1))
@@ -102,7 +104,18 @@ pub(in crate::raster) fn need_no_clipping<S: Simd>(
 
 impl<'a> Window<'a> {
     pub fn new(view: &'a View, tile: Tile) -> Self {
-        Self { view, tile, origin: view.snapped_center(tile.origin) }
+        Self {
+            view,
+            tile,
+            origin: view.snapped_center(tile.origin),
+            reach: view.grid.sample_reach(),
+        }
+    }
+
+    /// The window whose pixels' centres are at one of this one's samples.
+    #[inline(always)]
+    pub(super) fn of_sample(&self, sample: usize) -> Self {
+        Self { origin: self.origin + self.view.grid.sample_offsets()[sample], reach: 0, ..*self }
     }
 
     #[inline(always)]

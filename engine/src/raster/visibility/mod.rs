@@ -193,7 +193,7 @@ impl Rasterizer {
         seen: &mut Visibility,
     ) {
         let wins_tie = seen.sources.tie_breaker(job.pass.instances);
-        self.queue.draw::<S, N>(simd, &job.window, &mut seen.samples, &wins_tie);
+        self.queue.draw(simd, &job.window, &mut seen.samples, &wins_tie);
         for part in self.parts.drain(..) {
             seen.samples.draw_triangle::<S, N>(simd, &part.triangle, part.id, &wins_tie);
         }

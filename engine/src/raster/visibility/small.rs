@@ -7,7 +7,7 @@ use glam::IVec2;
 use super::assemble::{Boxes, Window, double_area};
 use super::samples::{PLANE, STRIDE, Samples};
 use super::triangle::{Edge, ROWS, Triangle};
-use crate::raster::grid::{FOUR_SAMPLES, SUBPIXEL_BITS, SUBPIXELS};
+use crate::raster::grid::{SUBPIXEL_BITS, SUBPIXELS};
 use crate::raster::view::Snapped;
 use crate::simd::*;
 
@@ -26,7 +26,7 @@ const BLOCKS: [[i32; LANES]; LANES] = {
     table
 };
 /// Room for the samples of the tiny triangles in a full queue.
-const HITS: usize = (QUEUE + LANES) * (TINY * TINY) as usize * FOUR_SAMPLES.len();
+const HITS: usize = (QUEUE + LANES) * (TINY * TINY) as usize;
 
 /// Small triangles that wait to be drawn.
 pub(super) struct Queue {
@@ -85,10 +85,10 @@ impl Queue {
         self.count > QUEUE - LANES
     }
 
-    /// Draws and forgets everything in the queue. Pixels have `N` samples.
+    /// Draws and forgets everything in the queue.
     #[inline(never)]
     #[simd]
-    pub fn draw<S: Simd, const N: usize>(
+    pub fn draw<S: Simd>(
         &mut self,
         simd: S,
         window: &Window<'_>,
@@ -96,49 +96,50 @@ impl Queue {
         wins_tie: &impl Fn(i32, i32) -> bool,
     ) {
         let count = std::mem::take(&mut self.count).min(QUEUE);
-        for start in (0..count).step_by(LANES) {
-            let lanes = start..start + LANES;
-            let corners = each!(corner in 3 => Snapped {
-                x: I32s::from_slice(simd, &self.x[corner][lanes.clone()]),
-                y: I32s::from_slice(simd, &self.y[corner][lanes.clone()]),
-                closeness: F32s::from_slice(simd, &self.closeness[corner][lanes.clone()]),
-            });
-            let (triangles, ids) = (
-                Triangles::<S, N>::new(window, &corners),
-                I32s::from_slice(simd, &self.ids[lanes]),
-            );
-            let present = lane_numbers(simd).simd_lt((count - start) as i32);
-            let tiny = present & triangles.size[0].max(triangles.size[1]).simd_lt(TINY + 1);
-            // Both ways give the same bits. Lanes pay only when enough of them are busy.
-            let mut left = present;
-            if count_true(tiny) >= 6 {
-                triangles.find_hits(tiny, ids, &mut self.hits);
-                left &= !tiny;
+        // Each sample is a picture of its own, a little to one side. One at a time stays in cache.
+        for plane in 0..samples.planes {
+            let window = &window.of_sample(plane);
+            for start in (0..count).step_by(LANES) {
+                let corners = each!(corner in 3 => Snapped {
+                    x: load_ints(simd, &self.x[corner], start),
+                    y: load_ints(simd, &self.y[corner], start),
+                    closeness: load_floats(simd, &self.closeness[corner], start),
+                });
+                let (triangles, ids) =
+                    (Triangles::new(window, plane, &corners), load_ints(simd, &self.ids, start));
+                let [width, height] = triangles.size;
+                let mut left = lane_numbers(simd).simd_lt((count - start) as i32)
+                    & width.min(height).simd_gt(0);
+                // Both ways give the same bits. Lanes pay only when enough of them are busy.
+                let tiny = left & width.max(height).simd_le(TINY);
+                if count_true(tiny) >= 3 * count_true(left & !tiny) {
+                    triangles.find_hits(tiny, ids, &mut self.hits);
+                    left &= !tiny;
+                }
+                if left.any_true() {
+                    triangles.draw_blocks(left, ids, samples, wins_tie);
+                }
             }
-            if left.any_true() {
-                triangles.draw_blocks(left, ids, samples, wins_tie);
-            }
+            let Hits { places, closeness, ids, count } = &mut self.hits;
+            samples.draw_each(&places[..std::mem::take(count)], closeness, ids, wins_tie);
         }
-        let Hits { places, closeness, ids, count } = &mut self.hits;
-        samples.draw_each(&places[..std::mem::take(count)], closeness, ids, wins_tie);
     }
 }
 
-/// Eight of [`Triangle`].
-struct Triangles<S: Simd, const N: usize> {
-    first: [I32s<S>; 2],
+/// Eight of [`Triangle`], for one sample of each pixel.
+struct Triangles<S: Simd> {
+    place: I32s<S>,
     size: [I32s<S>; 2],
-    /// For each of the `N` samples, the edge functions.
-    values: [[I32s<S>; 3]; N],
+    values: [I32s<S>; 3],
     steps: [[I32s<S>; 2]; 3],
     plane: [F32s<S>; 3],
     nearest: F32s<S>,
 }
 
-impl<S: Simd, const N: usize> Triangles<S, N> {
+impl<S: Simd> Triangles<S> {
     /// [`Triangle::new`], for triangles small enough for 32 bits, whichever way round they go.
     #[inline(always)]
-    fn new(window: &Window<'_>, corners: &[Snapped<S>; 3]) -> Self {
+    fn new(window: &Window<'_>, plane: usize, corners: &[Snapped<S>; 3]) -> Self {
         let boxes = Boxes::around(corners);
         let ((left, right), (top, bottom)) = (boxes.pixels(window, 0), boxes.pixels(window, 1));
         let x = each!(k in 3 => corners[k].x - ((left << SUBPIXEL_BITS) + window.origin.x));
@@ -147,19 +148,12 @@ impl<S: Simd, const N: usize> Triangles<S, N> {
         let area = double_area(corners);
         let flip = area >> 31;
         let steps = each!(k in 3 => [((y[k] - y[(k + 1) % 3]) ^ flip) - flip, ((x[(k + 1) % 3] - x[k]) ^ flip) - flip]);
-        let centers = each!(k in 3 => {
+        let values = each!(k in 3 => {
             let [across, down] = steps[k];
             // The top-left rule: -1 unless the step is positive across, or zero across and positive down.
             let bias = (across - down.simd_gt(0).to_vector() - 1) >> 31;
-            bias - across * x[k] - down * y[k]
+            (bias - across * x[k] - down * y[k]) >> SUBPIXEL_BITS
         });
-
-        let mut values = [centers; N];
-        for (values, offset) in
-            values.iter_mut().zip(if N > 1 { FOUR_SAMPLES } else { [IVec2::ZERO; 4] })
-        {
-            *values = each!(k in 3 => (centers[k] + steps[k][0] * offset.x + steps[k][1] * offset.y) >> SUBPIXEL_BITS);
-        }
 
         let [a, b, c] = each!(k in 3 => corners[k].closeness);
         let per_area = 1.0 / area.abs().to_float::<F32s<S>>();
@@ -172,7 +166,7 @@ impl<S: Simd, const N: usize> Triangles<S, N> {
         let at_first =
             a - (across * x[0].to_float::<F32s<S>>() + down * y[0].to_float::<F32s<S>>());
         Self {
-            first: [left, top],
+            place: top * STRIDE as i32 + left + (plane * PLANE) as i32,
             size: [right - left + 1, bottom - top + 1],
             values,
             steps,
@@ -184,10 +178,10 @@ impl<S: Simd, const N: usize> Triangles<S, N> {
     #[inline(always)]
     fn lane(&self, lane: usize) -> Triangle {
         Triangle {
-            first: IVec2::new(self.first[0][lane], self.first[1][lane]),
+            place: self.place[lane] as u32 as usize,
             size: IVec2::new(self.size[0][lane], self.size[1][lane]),
             edges: each!(k in 3 => Edge {
-                values: each!(sample in 4 => self.values[sample % N][k][lane]),
+                values: [self.values[k][lane]; 4],
                 step: IVec2::new(self.steps[k][0][lane], self.steps[k][1][lane]),
             }),
             plane: each!(k in 3 => self.plane[k][lane]),
@@ -218,50 +212,43 @@ impl<S: Simd, const N: usize> Triangles<S, N> {
         }
         for block in &blocks[..end] {
             let [x, y, lane, _] = block.to_le_bytes().map(usize::from);
-            let block = self.lane(lane % LANES).block::<S, N>(simd, x, y);
+            let block = self.lane(lane % LANES).block::<S, 1>(simd, x, y);
             samples.draw_block(&block, ids[lane % LANES], wins_tie);
         }
         for lane in true_lanes(chosen & !listed) {
-            samples.draw_triangle::<S, N>(simd, &self.lane(lane), ids[lane], wins_tie);
+            samples.draw_triangle::<S, 1>(simd, &self.lane(lane), ids[lane], wins_tie);
         }
     }
 
     /// Lists the samples that the `tiny` triangles cover.
     #[inline(always)]
     fn find_hits(&self, tiny: Mask<S>, ids: I32s<S>, hits: &mut Hits) {
-        let corner = self.first[1] * STRIDE as i32 + self.first[0];
-        for (sample, offset) in FOUR_SAMPLES.into_iter().enumerate().take(N) {
-            let shift = offset.as_vec2() / SUBPIXELS as f32;
-            let shift = self.plane[1] * shift.x + self.plane[2] * shift.y;
-            let mut left = self.coverage(sample) & tiny.to_vector();
-            // Each round takes one sample from every lane that has any left.
-            loop {
-                let busy = left.simd_gt(0);
-                if !busy.any_true() {
-                    break;
-                }
-                let lowest = left & -left;
-                left ^= lowest;
-                let bit = (lowest.to_float::<F32s<S>>().bitcast::<I32s<S>>() >> 23) - 127;
-                let (x, y) = (bit & 3, bit >> 2);
-                let center = (x.to_float::<F32s<S>>() * self.plane[1] + self.plane[0])
-                    + y.to_float::<F32s<S>>() * self.plane[2];
-                let closeness = if N > 1 { center + shift } else { center }.at_most(self.nearest);
-                let place = corner + y * STRIDE as i32 + x + (sample * PLANE) as i32;
-
-                let squeeze = Squeeze::new(ids.simd, busy);
-                squeeze.ints(place, &mut hits.places, hits.count);
-                squeeze.floats(closeness, &mut hits.closeness, hits.count);
-                squeeze.ints(ids, &mut hits.ids, hits.count);
-                hits.count += squeeze.count;
+        let mut left = self.coverage() & tiny.to_vector();
+        // Each round takes one sample from every lane that has any left.
+        loop {
+            let busy = left.simd_gt(0);
+            if !busy.any_true() {
+                break;
             }
+            let lowest = left & -left;
+            left ^= lowest;
+            let bit = (lowest.to_float::<F32s<S>>().bitcast::<I32s<S>>() >> 23) - 127;
+            let (x, y) = (bit & 3, bit >> 2);
+            let closeness = (x.to_float::<F32s<S>>() * self.plane[1] + self.plane[0])
+                + y.to_float::<F32s<S>>() * self.plane[2];
+
+            let squeeze = Squeeze::new(ids.simd, busy);
+            squeeze.ints(self.place + y * STRIDE as i32 + x, &mut hits.places, hits.count);
+            squeeze.floats(closeness.at_most(self.nearest), &mut hits.closeness, hits.count);
+            squeeze.ints(ids, &mut hits.ids, hits.count);
+            hits.count += squeeze.count;
         }
     }
 
-    /// A bit for each of 4x4 pixels from the first, row by row, that is covered at one sample.
+    /// A bit for each of 4x4 pixels from the first, row by row, that is covered.
     #[inline(always)]
-    fn coverage(&self, sample: usize) -> I32s<S> {
-        let mut row = self.values[sample];
+    fn coverage(&self) -> I32s<S> {
+        let mut row = self.values;
         let mut outside = ints(row[0].simd, 0);
         for _ in 0..TINY {
             let mut values = row;

@@ -35,8 +35,8 @@ impl Edge {
 /// A triangle, ready to be drawn in one tile.
 #[derive(Clone, Copy, Default)]
 pub(in crate::raster) struct Triangle {
-    /// The first pixel of its box, in the tile.
-    pub(super) first: IVec2,
+    /// Where the first pixel of its box is among the tile's samples.
+    pub(super) place: usize,
     /// The size of the box.
     pub(super) size: IVec2,
     pub(super) edges: [Edge; 3],
@@ -110,8 +110,7 @@ impl Triangle {
         corners: [IVec2; 3],
         closeness: [f32; 3],
     ) -> Option<Self> {
-        let ([a, b, c], reach) =
-            (corners.map(|corner| corner - window.origin), window.view.grid.sample_reach());
+        let ([a, b, c], reach) = (corners.map(|corner| corner - window.origin), window.reach);
         let first = ((a.min(b).min(c) - reach + (SUBPIXELS - 1)) >> SUBPIXEL_BITS).max(IVec2::ZERO);
         let size = (((a.max(b).max(c) + reach) >> SUBPIXEL_BITS) + 1).min(window.tile.size) - first;
         if size.min_element() <= 0 {
@@ -139,7 +138,8 @@ impl Triangle {
         let slope = (ab.perp() * (at_c - at_a) - ac.perp() * (at_b - at_a)) / ab.perp_dot(ac);
         let (at_first, step) = (at_a - slope.dot(a.as_dvec2()), slope * f64::from(SUBPIXELS));
         let plane = [at_first as f32, step.x as f32, step.y as f32];
-        Some(Self { first, size, edges, plane, nearest: at_a.max(at_b).max(at_c) as f32 })
+        let place = first.y as usize * STRIDE + first.x as usize;
+        Some(Self { place, size, edges, plane, nearest: at_a.max(at_b).max(at_c) as f32 })
     }
 
     /// Walks the blocks of the triangle's box, less those that an edge rules out.
@@ -171,7 +171,7 @@ impl Triangle {
         x: usize,
         y: usize,
     ) -> Block<S, N> {
-        let place = (self.first.y as usize + y) * STRIDE + self.first.x as usize + x;
+        let place = self.place + y * STRIDE + x;
         let (x, y) = (lane_numbers(simd) + x as i32, ints(simd, y as i32));
         let edges = &self.edges;
         let moved = each!(k in 3 => x * edges[k].step.x + y * edges[k].step.y);
