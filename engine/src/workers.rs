@@ -46,6 +46,8 @@ impl Workers {
                 Arc::new(builder(count).build().map_err(|e| Error::new(e).at("starting threads"))?)
             }
         };
+        // A thread allocates when it first looks for work, which would otherwise be in some frame.
+        pool.broadcast(|_| rayon::yield_now());
         Ok(Self { pool, count, simd })
     }
 

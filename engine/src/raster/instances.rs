@@ -131,17 +131,17 @@ impl<'a> Instance<'a> {
     pub fn prefetch(self) {
         let Batch { ids, meshes, materials, .. } = self.batch;
         match self.root() {
-            Some(transform) => prefetch(transform),
-            None => prefetch(&ids[self.row]),
+            None => prefetch(ids.get(self.row)),
+            transform => prefetch(transform),
         }
-        meshes.get(self.row).map(prefetch);
-        materials.get(self.row).map(prefetch);
+        prefetch(meshes.get(self.row));
+        prefetch(materials.get(self.row));
     }
 
     /// Starts loading what only shading will read.
     #[inline(always)]
     pub fn prefetch_color(self) {
-        self.batch.tints.get(self.row).map(prefetch);
+        prefetch(self.batch.tints.get(self.row));
     }
 
     #[inline(always)]

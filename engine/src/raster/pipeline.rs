@@ -184,10 +184,14 @@ impl Pipeline {
         let start = Instant::now();
         self.shadows.reset(cascade);
         self.waiting.resize_with(pass.tile_count(), Visibility::default);
-        workers.for_each_with(&mut self.crew, self.order.iter().zip(&mut self.waiting), |worker, (&(.., tile), seen)| {
+        let tiles = self.order.iter().zip(&mut self.waiting);
+        workers.for_each_with(&mut self.crew, tiles, |worker, (&(.., tile), seen)| {
             let job = TileJob::new(pass, tile);
             worker.find_visible(&job, &self.gather, Some(seen), workers);
-            dispatch!(workers.simd, simd => self.shadows.request(simd, &job, &mut worker.rasterizer, &mut worker.shader.covered, seen));
+            let Worker { rasterizer, shader, .. } = worker;
+            dispatch!(workers.simd, simd => {
+                self.shadows.request(simd, &job, rasterizer, &mut shader.covered, seen)
+            });
         });
         self.count(workers, outcome);
         outcome.visibility = start.elapsed();
@@ -195,9 +199,11 @@ impl Pipeline {
         self.shadows.draw(pass, &mut self.crew, workers);
         outcome.shadows = start.elapsed() - outcome.visibility;
 
-        workers.for_each_with(&mut self.crew, self.order.iter().zip(&mut self.waiting), |worker, (&(.., tile), seen)| {
-            let shading = Shading { job: &TileJob::new(pass, tile), scenery, shadows: Some(&self.shadows) };
-            dispatch!(workers.simd, simd => worker.shader.shade_tile(simd, &shading, &mut worker.rasterizer, seen, output));
+        let (tiles, shadows) = (self.order.iter().zip(&mut self.waiting), Some(&self.shadows));
+        workers.for_each_with(&mut self.crew, tiles, |worker, (&(.., tile), seen)| {
+            let shading = Shading { job: &TileJob::new(pass, tile), scenery, shadows };
+            let Worker { rasterizer, shader, .. } = worker;
+            dispatch!(workers.simd, simd => shader.shade_tile(simd, &shading, rasterizer, seen, output));
         });
         Visibility::level(&mut self.waiting, |seen| seen);
         outcome.shade = start.elapsed() - outcome.visibility - outcome.shadows;

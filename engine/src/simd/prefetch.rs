@@ -1,8 +1,9 @@
 //! Asking for memory before it is needed.
 
-/// Starts loading a value into the cache, and does not wait for it.
+/// Starts loading a value into the cache, if there is one, and does not wait for it.
 #[inline(always)]
-pub(crate) fn prefetch<T>(value: &T) {
+pub(crate) fn prefetch<T>(value: Option<&T>) {
+    let Some(value) = value else { return };
     let start = std::ptr::from_ref(value).cast::<i8>();
     for offset in (0..size_of::<T>()).step_by(64) {
         prefetch_line(start.wrapping_add(offset));

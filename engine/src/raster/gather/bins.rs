@@ -79,8 +79,10 @@ impl Bins {
         }
     }
 
-    pub fn blocks_in_use(&self) -> usize {
-        self.earlier.len()
+    /// The most blocks that one worker could need for the records of all.
+    pub fn blocks_for<'a>(all: impl Iterator<Item = &'a Self>, tiles: usize) -> usize {
+        let records = all.flat_map(|bins| (0..bins.ends.len()).map(|tile| bins.count(tile)));
+        tiles + records.sum::<usize>() / BLOCK
     }
 
     /// Adds `record` to each wanted tile that has a pixel from `first` to `last`.
@@ -106,7 +108,7 @@ impl Bins {
         }
         self.records[end] = record;
         // Too many lists grow at once for the processor to see where each is going.
-        self.records.get(end + AHEAD).map(|record| prefetch(&record.instance));
+        prefetch(self.records.get(end + AHEAD).map(|record| &record.instance));
         self.ends[tile] = end as u32 + 1;
     }
 
@@ -118,7 +120,7 @@ impl Bins {
         if self.records.len() <= start {
             self.records.resize(start + BLOCK, Record::default());
         }
-        self.records.get(start + BLOCK).map(prefetch);
+        prefetch(self.records.get(start + BLOCK));
         start
     }
 
@@ -137,7 +139,7 @@ impl Bins {
             let records = &self.records[block * BLOCK..end];
             end = self.earlier[block] as usize;
             // Blocks lie far apart, where the processor cannot guess the next.
-            self.records[..end].last_chunk::<BLOCK>().map(prefetch);
+            prefetch(self.records[..end].last_chunk::<BLOCK>());
             Some(records)
         })
     }

@@ -58,8 +58,7 @@ impl Gather {
         let Self { gatherers, pieces } = self;
         gatherers.resize_with(workers.count(), Gatherer::default);
         // One worker may get every job, so each has room for what all needed last time.
-        let blocks = pass.tile_count()
-            + gatherers.iter().map(|each| each.bins.blocks_in_use()).sum::<usize>();
+        let blocks = Bins::blocks_for(gatherers.iter().map(|each| &each.bins), pass.tile_count());
         workers.for_each(gatherers.iter_mut(), |gatherer| {
             gatherer.bins.reset(pass.tile_count(), blocks);
             gatherer.in_frustum.reset(pass.instances);
@@ -234,7 +233,7 @@ fn bounding_spheres<S: Simd>(simd: S, batch: &Batch<'_>, row: usize) -> (Vec3s<S
     };
     match batch.places {
         Places::Roots(transforms) => {
-            transforms.get(row + 4 * LANES..).and_then(<[_]>::first_chunk::<LANES>).map(prefetch);
+            prefetch(transforms.get(row + 4 * LANES..).and_then(<[_]>::first_chunk::<LANES>));
             let (position, [x, y, z, w], scale) = decompose(simd, eight(transforms, row));
             // A quaternion of squared length s gives s times a rotation, plus 1 - s times identity.
             let square = x * x + y * y + z * z + w * w;

@@ -61,7 +61,8 @@ impl<S: Simd> Weights<S> {
             let exact = eye[k] * (view.shrink(per_unit) * view.lens.focal);
             let x = (snapped[k].x - job.window.origin.x).to_float::<F32s<S>>() * (1.0 / SUBPIXELS as f32);
             let y = (snapped[k].y - job.window.origin.y).to_float::<F32s<S>>() * (1.0 / SUBPIXELS as f32);
-            Vec3s::new([whole.select(x * w, exact.x - w * origin.x), whole.select(y * w, exact.y - w * origin.y), w])
+            let x = whole.select(x * w, exact.x - w * origin.x);
+            Vec3s::new([x, whole.select(y * w, exact.y - w * origin.y), w])
         });
         let (ab, ac) = (b - a, c - a);
         let normal = ab.cross(ac);
@@ -154,9 +155,10 @@ impl<'a, S: Simd> Gradients<'a, S> {
         if look.wireframe {
             let [Plane(b), Plane(c)] = weights.shares;
             let edges = [whole.0 - b - c, b, c];
-            this.wires = Some(
-                each!(k in 3 => Plane(edges[k] * (1.0 / (edges[k].x * edges[k].x + edges[k].y * edges[k].y).sqrt()))),
-            );
+            this.wires = Some(each!(k in 3 => {
+                let Vec3s { x, y, .. } = edges[k];
+                Plane(edges[k] * (1.0 / (x * x + y * y).sqrt()))
+            }));
         }
         this
     }

@@ -206,7 +206,7 @@ impl Squares {
         let first = start + offset(x >> FRACTION_BITS, y >> FRACTION_BITS, size[1]);
         self.first.set(at, first);
         for lane in [0, LANES - 1] {
-            ladder.texels.get(first[lane] as usize).map(prefetch);
+            prefetch(ladder.texels.get(first[lane] as usize));
         }
         self.shares[0].set(at, both_halves(x << 7 & 0x7f80));
         self.shares[1].set(at, both_halves(y << 7 & 0x7f80));

@@ -194,5 +194,5 @@ fn list_winners(won: &[u8], list: &mut Vec<u32>) {
 fn prefetch_pack(job: &TileJob<'_>, drawn: &DrawnPack) {
     let instance = job.pass.instances.get(drawn.instance);
     instance.prefetch_color();
-    instance.shape().meshlets.normals.get(drawn.pack as usize).map(prefetch);
+    prefetch(instance.shape().meshlets.normals.get(drawn.pack as usize));
 }

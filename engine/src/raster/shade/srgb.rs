@@ -20,16 +20,17 @@ fn encode_channel<S: Simd>(light: F32s<S>) -> I32s<S> {
 /// `0x00RRGGBB` as linear light.
 #[inline(always)]
 pub(super) fn decode<S: Simd>(pixels: I32s<S>) -> Vec3s<S> {
-    Vec3s::new(
-        each!(k in 3 => decode_channel((pixels >> (16 - 8 * k as u32) & 255).to_float::<F32s<S>>() * (1.0 / 255.0))),
-    )
+    Vec3s::new(each!(k in 3 => {
+        let level: F32s<S> = (pixels >> (16 - 8 * k as u32) & 255).to_float();
+        decode_channel(level * (1.0 / 255.0))
+    }))
 }
 
 /// An sRGB value from 0 to 1 as linear light, within 0.05 of a level.
 #[inline(always)]
 pub(super) fn decode_channel<S: Simd>(value: F32s<S>) -> F32s<S> {
     const CURVE: [f32; 5] =
-        [0.001_046_202_6, 0.028_405_532, 0.560_365_05, 0.526_522_34, -0.116_796_31];
+        [0.001_046_202_6, 0.028_405_532, 0.560_365_1, 0.526_522_3, -0.116_796_31];
     value.simd_gt(0.040_45).select(quartic(value, CURVE), value * (1.0 / 12.92))
 }
 

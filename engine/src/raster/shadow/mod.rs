@@ -232,7 +232,7 @@ impl Shadows {
         let texel: [I32s<S>; 2] = each!(axis in 2 => at[axis].to_int());
         let first = look_up_alike(&self.starts, located.page) + texel[1] * TILE + texel[0];
         for lane in [0, LANES - 1] {
-            self.texels.get(first[lane] as usize).map(prefetch);
+            prefetch(self.texels.get(first[lane] as usize));
         }
         Probes {
             first,
@@ -249,7 +249,8 @@ impl Shadows {
     ) -> F32s<S> {
         let simd = first.simd;
         let texels = look_up_squares::<S, { TILE as usize }>(simd, &self.texels, &first.to_array());
-        let [a, b, c, d] = each!(k in 4 => texels[k].simd_gt(threshold).select(floats(simd, 0.0), floats(simd, 1.0)));
+        let (dark, bright) = (floats(simd, 0.0), floats(simd, 1.0));
+        let [a, b, c, d] = each!(k in 4 => texels[k].simd_gt(threshold).select(dark, bright));
         let (above, below) = (a + (b - a) * right, c + (d - c) * right);
         above + (below - above) * down
     }

@@ -62,8 +62,9 @@ impl Covered {
             |block| {
                 let mut rows = [[floats(simd, 0.0); N]; ROWS];
                 for sample in 0..N {
-                    let closeness = block.closeness(sample);
-                    (0..ROWS).for_each(|row| rows[row][sample] = closeness[row]);
+                    for (row, closeness) in rows.iter_mut().zip(block.closeness(sample)) {
+                        row[sample] = closeness;
+                    }
                 }
                 for (row, closeness) in rows.iter().enumerate() {
                     self.push(block.place + row * STRIDE, closeness, part.id, samples);

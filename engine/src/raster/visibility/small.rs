@@ -147,7 +147,10 @@ impl<S: Simd> Triangles<S> {
 
         let area = double_area(corners);
         let flip = area >> 31;
-        let steps = each!(k in 3 => [((y[k] - y[(k + 1) % 3]) ^ flip) - flip, ((x[(k + 1) % 3] - x[k]) ^ flip) - flip]);
+        let steps = each!(k in 3 => {
+            let next = (k + 1) % 3;
+            [((y[k] - y[next]) ^ flip) - flip, ((x[next] - x[k]) ^ flip) - flip]
+        });
         let values = each!(k in 3 => {
             let [across, down] = steps[k];
             // The top-left rule: -1 unless the step is positive across, or zero across and positive down.

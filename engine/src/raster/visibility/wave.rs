@@ -39,7 +39,7 @@ impl Rasterizer {
             let drawn = self.draw_flocks(simd, job, seen, (&records, &instances, &poses), present);
             for lane in set_bits(present & !drawn).map(|lane| lane % LANES) {
                 let (record, pose) = (records[lane], poses.lane(lane));
-                wave.get(start + lane + 1).map(|next| job.prefetch_meshlet(next));
+                job.prefetch_meshlet(wave.get(start + lane + 1));
                 match instances[lane].surface().alpha_mode {
                     AlphaMode::Opaque => {
                         self.draw_record::<S, true>(simd, job, seen, record, &pose)
@@ -144,10 +144,13 @@ impl TileJob<'_> {
 
     /// A dense mesh is far larger than the cache.
     #[inline(always)]
-    fn prefetch_meshlet(&self, record: &Record) {
-        if record.meshlet != Record::WHOLE {
+    fn prefetch_meshlet(&self, record: Option<&Record>) {
+        if let Some(record) = record.filter(|record| record.meshlet != Record::WHOLE) {
             let meshlets = &self.pass.instances.get(record.instance).shape().meshlets;
-            meshlets.packs[meshlets.packs_of(record.meshlet as usize)].iter().for_each(prefetch);
+            meshlets.packs[meshlets.packs_of(record.meshlet as usize)]
+                .iter()
+                .map(Some)
+                .for_each(prefetch);
         }
     }
 
