@@ -108,6 +108,6 @@ mod manual {
     pages!(
         collisions "collisions.md", hud "hud.md", input "input.md", materials "materials.md",
         models "models.md", scene_format "scene-format.md", testing "testing.md",
-        tutorial "tutorial.md"
+        tutorial "tutorial.md", concepts "concepts.md"
     );
 }
