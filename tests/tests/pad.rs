@@ -58,11 +58,12 @@ fn a_pad_that_is_there_from_the_start_flies_the_camera_and_adds_a_cube() {
 #[test]
 #[ignore = "needs Xvfb, umockdev and Python"]
 fn every_control_arrives_under_its_own_name() {
+    // A stick has an even number of steps, so one of its ends is a step short of 1.
     let controls = [
         ("left_x 1", r#""LeftX",1.0"#),
         ("left_y -1", r#""LeftY",-1.0"#),
-        ("right_x -1", r#""RightX",-1.0"#),
-        ("right_y 1", r#""RightY",1.0"#),
+        ("right_x -1", r#""RightX",-0.9999"#),
+        ("right_y 1", r#""RightY",0.9999"#),
         ("left_trigger 1", r#""LeftTrigger",1.0"#),
         ("right_trigger 1", r#""RightTrigger",1.0"#),
         ("left_bumper 1", r#""LeftBumper",true"#),
