@@ -40,8 +40,10 @@ impl Desk {
 
     fn tool(&self, program: &str, words: &str) -> Vec<u8> {
         let words = words.replace("WINDOW", &self.window);
-        let mut tool = Command::new(program);
-        succeed(tool.args(words.split(' ')).env("DISPLAY", self.server.display())).stdout
+        // xdotool's `--sync` would wait for ever.
+        let mut tool = Command::new("timeout");
+        tool.args(["120", program]).args(words.split(' '));
+        succeed(tool.env("DISPLAY", self.server.display())).stdout
     }
 
     fn xdotool(&self, words: &str) -> String {
@@ -245,40 +247,43 @@ fn a_missing_library_is_one_line_that_names_its_package() {
     }
 }
 
+/// The game on weston, whose kiosk shell gives a window its whole screen of 330x210 times `scale`.
+fn on_weston(studio: &Studio, weston: &mut Command, scale: u32) -> [Running; 2] {
+    let mut game = studio.game(&format!("{VIEW} {FILES}"));
+    for command in [&mut *weston, &mut game] {
+        command.env("XDG_RUNTIME_DIR", studio.path("")).env("WAYLAND_DISPLAY", "wayland");
+    }
+    weston.args(["--use-pixman", "--socket=wayland", "--shell=kiosk-shell.so", "--no-config"]);
+    weston.args(["--idle-time=0", "--width=330", "--height=210", &format!("--scale={scale}")]);
+    let weston = Running::start(weston.stdout(Stdio::null()).stderr(Stdio::null()));
+    wait_for("weston", || studio.path("wayland").exists().then_some(()));
+    [Running::start(&mut game), weston]
+}
+
 #[test]
 #[ignore = "needs weston"]
-fn wayland_shows_the_frame_at_each_scale() {
+fn on_headless_wayland_the_frame_has_the_screens_real_pixels() {
     for scale in [1, 2] {
-        let studio = Studio::default();
-        let connect = |command: &mut Command| {
-            command.env("XDG_RUNTIME_DIR", studio.path("")).env("WAYLAND_DISPLAY", "wayland");
-            command.current_dir(studio.path(""));
-        };
-        let mut weston = Command::new("weston");
-        weston.args(["--backend=headless-backend.so", "--use-pixman", "--socket=wayland"]);
-        weston.args(["--shell=kiosk-shell.so", "--debug", "--no-config", "--idle-time=0"]);
-        weston.args(["--width=330", "--height=210", &format!("--scale={scale}")]);
-        connect(&mut weston);
-        let _weston = Running::start(weston.stdout(Stdio::null()).stderr(Stdio::null()));
-        wait_for("weston", || studio.path("wayland").exists().then_some(()));
-
-        let mut game = studio.game(&format!("{VIEW} {FILES}"));
-        connect(&mut game);
-        let mut game = Running::start(&mut game);
-        studio.wait_for_frames("run", 3);
-        // The kiosk shell gives a window the whole screen.
-        let expected = still(&studio, 330 * scale, 210 * scale);
-        let mut shooter = Command::new("weston-screenshooter");
-        connect(&mut shooter);
-        wait_for("the frame on weston's screen", || {
-            succeed(shooter.env("XDG_PICTURES_DIR", studio.path("")));
-            let names = fs::read_dir(studio.path("")).unwrap().map(|it| it.unwrap().file_name());
-            let shots =
-                names.filter(|name| name.to_string_lossy().starts_with("wayland-screenshot"));
-            (studio.picture(shots.max()?.to_str()?) == expected).then_some(())
-        });
+        let (studio, mut weston) = (Studio::default(), Command::new("weston"));
+        let [mut game, _weston] =
+            on_weston(&studio, weston.arg("--backend=headless-backend.so"), scale);
+        let size = format!("[{},{}]", 330 * scale, 210 * scale);
+        wait_for("the screen's size", || studio.text("run").contains(&size).then_some(()));
         game.signal("INT");
         assert!(game.wait().success());
-        assert!(studio.picture("last.png") == expected);
+        assert!(studio.picture("last.png") == still(&studio, 330 * scale, 210 * scale));
     }
+}
+
+/// weston's own screenshots take a pixel's unused byte for its alpha, so X11 is asked instead.
+#[test]
+#[ignore = "needs weston, Xvfb, xdotool and xwd"]
+fn wayland_shows_the_frame() {
+    let (server, studio, mut weston) = (Xvfb::start(), Studio::default(), Command::new("weston"));
+    weston.arg("--backend=x11-backend.so").env("DISPLAY", server.display());
+    let [game, _weston] = on_weston(&studio, &mut weston, 1);
+    let mut desk = Desk { game, server, studio, window: String::new() };
+    desk.window = desk.xdotool("search --sync --onlyvisible --class Weston");
+    desk.xdotool("mousemove 1000 700");
+    desk.wait_for_pixels(&still(&desk.studio, 330, 210));
 }
