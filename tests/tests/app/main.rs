@@ -2,6 +2,7 @@
 
 mod command_line;
 mod golden;
+mod readme;
 mod systems;
 mod time;
 mod viewer;
