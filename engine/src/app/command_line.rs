@@ -46,7 +46,8 @@ impl Options {
         Self::from_args_with([])
     }
 
-    /// Like [`Options::from_args`], with more flags, which [`Options::flag`] then reads.
+    /// Like [`Options::from_args`], with more flags, which [`Options::flag`] then reads. One with
+    /// the name of an engine's flag takes its place, so a later engine's new flags break no game.
     ///
     /// ```no_run
     /// # use cubelet::prelude::*;
@@ -55,16 +56,24 @@ impl Options {
     /// # Ok::<(), cubelet::Error>(())
     /// ```
     pub fn from_args_with(flags: impl IntoIterator<Item = Flag>) -> Result<Self> {
-        let (own, built_in) = (Vec::from_iter(flags.into_iter().map(|flag| flag.0)), built_in());
+        let own = Vec::from_iter(flags.into_iter().map(|flag| flag.0));
         for (place, flag) in own.iter().enumerate() {
             let name = flag.get_id();
-            if name == "help" || built_in.iter().chain(&own[..place]).any(|o| o.get_id() == name) {
+            if name == "help" || is_among(&own[..place], name.as_str()) {
                 return Err(Error::new(format_args!("there already is a flag --{name}")));
             }
         }
-        let command = Command::new("game").args_override_self(true).args(&own).args(built_in);
-        read(&command.get_matches(), &own).with_recorded()
+        read(&command(&own).get_matches(), &own).with_recorded()
     }
+}
+
+fn is_among(flags: &[Arg], name: &str) -> bool {
+    flags.iter().any(|flag| flag.get_id() == name)
+}
+
+fn command(own: &[Arg]) -> Command {
+    let built_in = built_in().into_iter().filter(|flag| !is_among(own, flag.get_id().as_str()));
+    Command::new("game").args_override_self(true).args(own).args(built_in)
 }
 
 fn option(name: &'static str, placeholder: &'static str, help: &'static str) -> Arg {
@@ -105,32 +114,53 @@ fn size(text: &str) -> Result<(u32, u32)> {
 }
 
 fn read(given: &ArgMatches, own: &[Arg]) -> Options {
-    let file = |name| given.get_one::<PathBuf>(name).cloned();
-    let number = |name| given.get_one::<u64>(name).copied();
+    let engines = |name| (!is_among(own, name)).then_some(given);
+    let file = |name| engines(name)?.get_one::<PathBuf>(name).cloned();
+    let number = |name| engines(name)?.get_one::<u64>(name).copied();
+    let switch = |name| engines(name).is_some_and(|given| given.get_flag(name));
     let own_flag = |flag: &Arg| {
         let name = flag.get_id().as_str();
         Some((name.to_owned(), given.get_one::<String>(name)?.clone()))
     };
     let default = Options::default();
     Options {
-        size: given.get_one("size").copied().unwrap_or(default.size),
+        size: engines("size")
+            .and_then(|given| given.get_one("size").copied())
+            .unwrap_or(default.size),
         threads: number("threads").map(|threads| threads as usize),
-        simd: given.get_one("simd").copied().unwrap_or(default.simd),
+        simd: engines("simd")
+            .and_then(|given| given.get_one("simd").copied())
+            .unwrap_or(default.simd),
         settings: RenderSettings {
-            backface_culling: !given.get_flag("no-backface-culling"),
-            frustum_culling: !given.get_flag("no-frustum-culling"),
-            occlusion_culling: !given.get_flag("no-occlusion-culling"),
+            backface_culling: !switch("no-backface-culling"),
+            frustum_culling: !switch("no-frustum-culling"),
+            occlusion_culling: !switch("no-occlusion-culling"),
             ..default.settings
         },
         seed: number("seed").unwrap_or(default.seed),
         flags: own.iter().filter_map(own_flag).collect(),
         scene: file("scene"),
-        headless: given.get_flag("headless"),
+        headless: switch("headless"),
         frames: number("frames"),
         screenshot: file("screenshot"),
         stats: file("stats"),
         save_scene: file("save-scene"),
         record: file("record"),
         replay: file("replay"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_games_flag_takes_the_place_of_any_of_the_engines() {
+        for name in built_in().iter().map(|flag| flag.get_id().to_string().leak() as &str) {
+            let own = [Flag::value::<String>(name, "WORD", "The game's").0];
+            let given = command(&own).get_matches_from(["game", &format!("--{name}"), "word"]);
+            let flags = [(name.to_owned(), "word".to_owned())].into();
+            assert_eq!(read(&given, &own), Options { flags, ..Options::default() });
+        }
     }
 }
