@@ -25,8 +25,8 @@ impl<S> Context<S> {
     /// Adds a scene file's entities to the world, replaces the environment with the file's, and
     /// returns the entities in the file's order. A failure changes nothing.
     ///
-    /// The warnings of its models go to standard error. In a window, the scene is loaded again
-    /// whenever one of its files changes.
+    /// Its warnings, and those of its models, go to standard error. In a window, the scene is
+    /// loaded again whenever one of its files changes.
     pub fn load_scene(&mut self, path: impl AsRef<Path>) -> Result<Vec<Entity>> {
         let loaded = self.scenes.load(path.as_ref(), &mut self.world, &mut self.environment)?;
         Ok(self.welcome(loaded))

@@ -53,6 +53,15 @@ pub(crate) fn check_writable(path: &Path) -> Result<()> {
     draft_for(path).map(drop).map_err(|error| error.at(path.display()))
 }
 
+/// One spelling of a path, whether or not its file exists yet.
+pub(crate) fn real_path(path: &Path) -> PathBuf {
+    let in_real_folder = || {
+        let path = std::path::absolute(path).ok()?;
+        Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?))
+    };
+    path.canonicalize().ok().or_else(in_real_folder).unwrap_or_else(|| path.to_owned())
+}
+
 /// An empty file, and the path that it is to be renamed to. A rename pays no heed to the old file,
 /// so its permissions and a link to it are looked after here.
 fn draft_for(path: &Path) -> Result<(NamedTempFile, PathBuf)> {

@@ -1,6 +1,7 @@
 //! What every run does, with a window or without: counting, recording and replaying its frames,
 //! and writing its files.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::vec;
 
@@ -8,7 +9,7 @@ use super::interrupt::Interrupt;
 use crate::app::recording::{self, Cue, Recorder};
 use crate::app::{App, Options};
 use crate::assets::{check_scene_name, file};
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 pub(super) struct Run {
     pub screenshot: Option<PathBuf>,
@@ -27,6 +28,7 @@ impl Run {
         let Options { screenshot, stats, save_scene, record, .. } = &options;
         let outputs = || [screenshot, stats, save_scene, record].into_iter().flatten();
         outputs().try_for_each(|path| file::check_writable(path))?;
+        check_apart(&options)?;
         save_scene.as_deref().map(check_scene_name).transpose()?;
         let replay = options.replay.as_deref().map(recording::read_cues).transpose()?;
         let recorded_length = replay.as_ref().map(|cues| cues.len() as u64);
@@ -89,4 +91,27 @@ impl Run {
         let scene = app.options().save_scene.clone().map_or(Ok(()), |path| app.save_scene(path));
         screenshot.and(stats).and(scene)
     }
+}
+
+/// Refuses to write over another of the run's files. Only a scene may be saved where it came from.
+fn check_apart(options: &Options) -> Result {
+    let files = [
+        ("--scene", &options.scene),
+        ("--replay", &options.replay),
+        ("--save-scene", &options.save_scene),
+        ("--screenshot", &options.screenshot),
+        ("--stats", &options.stats),
+        ("--record", &options.record),
+    ];
+    let mut uses = HashMap::new();
+    for (flag, path) in files {
+        if let Some(path) = path
+            && let Some(other) = uses.insert(file::real_path(path), flag)
+            && (other, flag) != ("--scene", "--save-scene")
+        {
+            let cause = format!("{other} and {flag} name the same file");
+            return Err(Error::new(cause).at(path.display()));
+        }
+    }
+    Ok(())
 }

@@ -63,6 +63,42 @@ fn a_bad_file_is_one_line_and_exits_with_1_before_an_endless_run() {
 }
 
 #[test]
+fn no_file_of_a_run_is_written_over_another_but_a_scene_may_be_saved_in_place() {
+    let studio = Studio::default();
+    succeed(&mut studio.game(&format!("{VIEW} --frames 3 --record run")));
+    let before = [studio.text("scene.json"), studio.text("run")];
+    for flags in [
+        "--screenshot scene.json",
+        "--stats ./scene.json",
+        "--record scene.json",
+        "--replay run --record ./run",
+        "--replay run --save-scene run",
+        "--screenshot new --stats ./new",
+    ] {
+        let output = studio.game(&format!("{VIEW} --frames 1 {flags}")).output().unwrap();
+        assert_eq!(output.status.code(), Some(1), "{flags}");
+        assert!(stderr(&output).contains("name the same file"), "{}", stderr(&output));
+    }
+    assert_eq!([studio.text("scene.json"), studio.text("run")], before);
+    succeed(&mut studio.game(&format!("{VIEW} --frames 1 --save-scene scene.json")));
+}
+
+#[test]
+fn a_tint_or_a_material_that_misses_a_models_meshes_is_a_warning() {
+    let studio = Studio::default();
+    studio.write("a.obj", "o leaf\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+    let scene = json!({"version": 1, "materials": {"plain": {}}, "entities": [
+        {"model": "a.obj", "tint": "#ff0000"},
+        {"parent": 0, "part": "leaf", "tint": "#ff0000"},
+        {"model": "a.obj", "material": "plain"},
+    ]});
+    studio.write("scene.json", scene.to_string());
+    let said = stderr(&succeed(&mut studio.game(&format!("{VIEW} --frames 0"))));
+    let warned = [0, 1, 2].map(|place| said.contains(&format!("entity {place}: `tint` and")));
+    assert_eq!(warned, [true, false, true], "{said}");
+}
+
+#[test]
 fn statistics_describe_the_run_and_its_last_frame() {
     let studio = Studio::default();
     let flags = format!("{VIEW} --frames 5 --threads 3 --simd baseline --stats s.json");

@@ -9,7 +9,7 @@ use hecs::{Entity, World};
 use super::blueprint::Blueprint;
 use super::entity_keys::{AnimationKeys, Reference};
 use super::watch::Watch;
-use crate::assets::Model;
+use crate::assets::{Model, file};
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::scene::AnimationPlayer;
@@ -28,7 +28,7 @@ impl Cast {
     /// Reads a model, unless it has been read already, and returns its index.
     pub fn load(&mut self, path: &Path, watch: &mut Watch) -> Result<usize> {
         watch.add(path);
-        let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let real = file::real_path(path);
         if let Some(&known) = self.by_path.get(&real) {
             return Ok(known);
         }
@@ -78,6 +78,11 @@ impl Cast {
         let parts = self.holders.values().map(|&(model, _)| self.models[model].0.entity_count());
         let count = listed as u64 + parts.sum::<u64>();
         limits::check("entities with the parts of models", count, limits::ENTITIES)
+    }
+
+    /// The places of the entities that have a model.
+    pub fn holders(&self) -> impl Iterator<Item = usize> {
+        self.holders.keys().copied()
     }
 
     pub fn warnings(&self) -> Vec<String> {

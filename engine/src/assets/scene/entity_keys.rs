@@ -179,7 +179,7 @@ impl SunKeys {
     }
 
     pub fn build(&self) -> Sun {
-        let sun = Sun::toward(self.direction.0).with_light(self.color.0, self.intensity.0);
+        let sun = Sun::shining(self.direction.0).with_light(self.color.0, self.intensity.0);
         sun.with_shadows(self.shadows)
     }
 }

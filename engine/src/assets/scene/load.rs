@@ -136,7 +136,7 @@ fn build_materials(
         let path = paths::resolve(scene, written);
         watch.add(&path);
         // However its path is spelled, a file is decoded once.
-        let real = path.canonicalize().unwrap_or_else(|_| path.clone());
+        let real = file::real_path(&path);
         if !textures.contains_key(&real) {
             textures.insert(real.clone(), Texture::load(&path)?);
         }

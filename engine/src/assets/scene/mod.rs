@@ -37,7 +37,7 @@ use crate::scene::hierarchy::despawn_trees;
 pub(crate) struct Loaded {
     /// The entities of the file's list, in its order.
     pub entities: Vec<Entity>,
-    /// What its models had that was left out.
+    /// What it or its models had that was left out.
     pub warnings: Vec<String>,
 }
 
@@ -75,7 +75,7 @@ impl Scenes {
         let plan = load::read(path, &self.components, &mut watch)?;
         let path = std::path::absolute(path)?;
         self.forget_despawned(world);
-        let loaded = plan.spawn(world, environment);
+        let loaded = plan.spawn(&path, world, environment);
         self.live.push(Live { path, entities: loaded.entities.clone(), watch });
         Ok(loaded)
     }
@@ -112,7 +112,11 @@ impl Scenes {
                 despawn_trees(world, live.entities.drain(..));
                 // The environment is that of the scene loaded last.
                 let mut unused = Environment::default();
-                let loaded = plan.spawn(world, if is_latest { environment } else { &mut unused });
+                let loaded = plan.spawn(
+                    &live.path,
+                    world,
+                    if is_latest { environment } else { &mut unused },
+                );
                 (live.entities, live.watch) = (loaded.entities.clone(), watch);
                 Ok(loaded)
             }

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 use hecs::{Component, Entity, EntityBuilder, World};
 
@@ -13,6 +14,9 @@ use crate::error::Result;
 use crate::material::Material;
 use crate::mesh::Mesh;
 use crate::scene::{Environment, Parent, Transform};
+
+const NOTHING_TO_COLOR: &str =
+    "`tint` and `material` do nothing without a mesh; put them on a `part` that has one";
 
 /// A scene that has been read and checked. Every index in it is in range.
 #[derive(Default)]
@@ -39,8 +43,13 @@ pub(super) struct PartRow {
 }
 
 impl Plan {
-    /// Adds the entities to the world, and replaces the environment.
-    pub fn spawn(mut self, world: &mut World, environment: &mut Environment) -> Loaded {
+    /// Adds the entities to the world, and replaces the environment. Warnings name `file`.
+    pub fn spawn(
+        mut self,
+        file: &Path,
+        world: &mut World,
+        environment: &mut Environment,
+    ) -> Loaded {
         reuse_ids_in_order(world);
         let mut entities = vec![Entity::DANGLING; self.rows.len()];
         let mut builder = EntityBuilder::new();
@@ -62,6 +71,17 @@ impl Plan {
             self.parents[row.place] = None;
         }
 
+        let mut warnings = self.cast.warnings();
+        let of_models = BTreeSet::from_iter(self.cast.holders().chain(part_places));
+        for place in of_models {
+            let row = &self.rows[place];
+            if (row.tint.is_some() || row.material.is_some())
+                && !world.satisfies::<&Mesh>(entities[place])
+            {
+                warnings.push(format!("{}: entity {place}: {NOTHING_TO_COLOR}", file.display()));
+            }
+        }
+
         let mut links = world.view_mut::<&mut Parent>();
         for (&child, parent) in entities.iter().zip(self.parents) {
             if let (Some(parent), Some(link)) = (parent, links.get_mut(child)) {
@@ -71,7 +91,7 @@ impl Plan {
         if let Some(own) = self.environment {
             *environment = own;
         }
-        Loaded { entities, warnings: self.cast.warnings() }
+        Loaded { entities, warnings }
     }
 
     fn take_components(&mut self, place: usize, builder: &mut EntityBuilder) {
