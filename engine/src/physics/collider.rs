@@ -10,7 +10,10 @@ use glam::Vec3;
 /// # let mut world = World::new();
 /// let wall = Transform::at(0.0, 1.0, -5.0).with_scale(vec3(8.0, 2.0, 0.5));
 /// world.spawn((wall, Mesh::cube(), Collider::cube()));
-/// world.spawn((Transform::at(0.0, 1.0, 0.0), Collider::sphere(3.0).sensor()));
+///
+/// let reach = Collider::sphere(3.0).with_offset(Vec3::Y).sensor();
+/// assert_eq!((reach.radius(), reach.size()), (Some(3.0), None));
+/// assert!(reach.is_sensor() && reach.offset() == Vec3::Y);
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Collider {
@@ -52,6 +55,26 @@ impl Collider {
     #[must_use]
     pub const fn sensor(self) -> Self {
         Self { is_sensor: true, ..self }
+    }
+
+    /// The sides of a box, or `None` for another shape.
+    pub const fn size(&self) -> Option<Vec3> {
+        if let Shape::Cuboid { size } = self.shape { Some(size) } else { None }
+    }
+
+    /// The radius of a sphere, or `None` for another shape.
+    pub const fn radius(&self) -> Option<f32> {
+        if let Shape::Sphere { radius } = self.shape { Some(radius) } else { None }
+    }
+
+    /// The shape's centre, in the entity's own space.
+    pub const fn offset(&self) -> Vec3 {
+        self.offset
+    }
+
+    /// Whether this is a [sensor](Self::sensor).
+    pub const fn is_sensor(&self) -> bool {
+        self.is_sensor
     }
 
     const fn new(shape: Shape) -> Self {
