@@ -14,7 +14,7 @@ fn main() -> cubelet::Result {
 
     let eye = Transform::at(2.0, 4.0, 11.0).looking_at(Vec3::Y);
     app.world.spawn((eye, Camera::default(), OrbitControl::around(Vec3::Y)));
-    let sun = Sun::toward(vec3(2.0, -1.0, -0.5)).with_light(Color::hex(0xffc890), 0.6);
+    let sun = Sun::shining(vec3(2.0, -1.0, -0.5)).with_light(Color::hex(0xffc890), 0.6);
     app.world.spawn((Transform::IDENTITY, sun.with_shadows(true)));
 
     let stone = Material::new(Color::hex(0xb4b0b0)).with_specular(0.4, 60.0);

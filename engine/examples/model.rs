@@ -12,7 +12,7 @@ fn main() -> Result {
     app.environment.samples = 4;
     let eye = Transform::at(0.0, 2.0, 4.5).looking_at(Vec3::Y);
     app.world.spawn((eye, Camera::default(), OrbitControl::around(Vec3::Y)));
-    app.world.spawn((Transform::IDENTITY, Sun::toward(vec3(1.0, -2.0, -2.0)).with_shadows(true)));
+    app.world.spawn((Transform::IDENTITY, Sun::shining(vec3(1.0, -2.0, -2.0)).with_shadows(true)));
     let floor = Transform::IDENTITY.with_scale(vec3(10.0, 1.0, 5.0));
     app.world.spawn((floor, Mesh::plane(), Material::new(Color::hex(0x6a9a52))));
 

@@ -51,7 +51,7 @@ pub fn platformer(options: Options) -> Result<(App<Game>, Entity)> {
     let haze = Color::hex(0xcfe6f5);
     app.environment.sky = Some(Sky::new(Color::hex(0x3f86d6), haze, Color::hex(0x4f8fc0)));
     app.environment.ambient = Color::rgb(0.3, 0.35, 0.45);
-    let sun = Sun::toward(vec3(-1.0, -4.0, -1.5)).with_light(Color::hex(0xfff0d8), 0.9);
+    let sun = Sun::shining(vec3(-1.0, -4.0, -1.5)).with_light(Color::hex(0xfff0d8), 0.9);
     app.world.spawn((Transform::IDENTITY, sun.with_shadows(true)));
     spawn_islands(&mut app.world);
     spawn_coins(&mut app.world);

@@ -43,7 +43,7 @@ pub fn spawn(
     environment.sky = Some(Sky::new(Color::hex(0x080a24), haze, Color::hex(0x0c0a20)));
     environment.fog = Some(Fog::new(haze, 20.0, 190.0 * size));
     environment.ambient = Color::rgb(0.14, 0.15, 0.28);
-    let sun = Sun::toward(vec3(-0.6, -0.7, -0.4)).with_light(Color::hex(0xffe8cc), 1.1);
+    let sun = Sun::shining(vec3(-0.6, -0.7, -0.4)).with_light(Color::hex(0xffe8cc), 1.1);
     world.spawn((Transform::IDENTITY, sun));
     spawn_gold(world, golden_among(cubes), size);
     spawn_ribbons(world, cubes - golden_among(cubes), size, random);

@@ -59,7 +59,7 @@ fn app(size: (u32, u32), threads: usize) -> App {
     (options.size, options.threads) = (size, Some(threads));
     let mut app = App::with_options((), options).unwrap();
     app.world.spawn((Transform::at(0.0, 3.0, 12.0).looking_at(Vec3::ZERO), Camera::default()));
-    app.world.spawn((Transform::IDENTITY, Sun::toward(vec3(-1.0, -2.0, -1.0))));
+    app.world.spawn((Transform::IDENTITY, Sun::shining(vec3(-1.0, -2.0, -1.0))));
     app
 }
 

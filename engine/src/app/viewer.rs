@@ -43,7 +43,7 @@ impl Viewer {
     pub fn new<S>(ctx: &mut Context<S>, path: &Path, entities: Vec<Entity>) -> Self {
         let is_model = Model::is_model_file(path);
         if is_model {
-            ctx.world.spawn((Transform::IDENTITY, Sun::toward(SUNLIGHT)));
+            ctx.world.spawn((Transform::IDENTITY, Sun::shining(SUNLIGHT)));
         }
         let mut viewer = Self { is_model, witness: None, own_camera: None, flight: None };
         viewer.after_reload(ctx, entities);

@@ -20,7 +20,7 @@ pub struct Sun {
 
 impl Sun {
     /// White light that travels along `direction`.
-    pub fn toward(direction: Vec3) -> Self {
+    pub fn shining(direction: Vec3) -> Self {
         Self { direction, color: Color::WHITE, intensity: 1.0, shadows: false }
     }
 
@@ -39,7 +39,7 @@ impl Sun {
 
 impl Default for Sun {
     fn default() -> Self {
-        Self::toward(Vec3::NEG_Z)
+        Self::shining(Vec3::NEG_Z)
     }
 }
 

@@ -58,7 +58,7 @@ impl Scene {
         app.environment.ambient = Color::WHITE * AMBIENT;
         let pivot = app.world.spawn((Transform::IDENTITY, Spin(self.orbit.spin())));
         app.world.spawn((self.orbit.start, Orbit::camera(), Parent(pivot)));
-        let sun = Sun::toward(SUN_DIRECTION).with_light(Color::WHITE, SUN_INTENSITY);
+        let sun = Sun::shining(SUN_DIRECTION).with_light(Color::WHITE, SUN_INTENSITY);
         app.world.spawn((Transform::IDENTITY, sun));
 
         let texture = |picture: &Picture| Texture::new(picture.side, picture.side, &picture.rgba);

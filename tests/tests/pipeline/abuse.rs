@@ -219,9 +219,9 @@ fn a_light_that_is_not_finite_is_left_out() {
     let clean = draw(&mut app);
     for bad in NOT_FINITE {
         app.world.spawn((Transform::at(bad, 0.0, 0.0), PointLight::default()));
-        app.world.spawn((Transform::IDENTITY, Sun::toward(Vec3::splat(bad))));
+        app.world.spawn((Transform::IDENTITY, Sun::shining(Vec3::splat(bad))));
     }
-    app.world.spawn((Transform::IDENTITY, Sun::toward(Vec3::ZERO)));
+    app.world.spawn((Transform::IDENTITY, Sun::shining(Vec3::ZERO)));
     app.world.spawn((Transform::IDENTITY, Sun::default().with_light(Color::WHITE, f32::NAN)));
     app.world.spawn((Transform::IDENTITY, PointLight::new(Color::WHITE, f32::NAN, 5.0)));
     app.world.spawn((Transform::IDENTITY, PointLight::new(Color::WHITE, 1.0, f32::NAN)));

@@ -38,7 +38,7 @@ fn assert_culling_is_invisible(app: &mut App, name: &str) -> Counts {
 fn stage() -> App {
     let mut app = app(SIZE);
     app.world.spawn((Transform::IDENTITY, Camera::default()));
-    app.world.spawn((Transform::IDENTITY, Sun::toward(vec3(0.3, -0.6, -0.7))));
+    app.world.spawn((Transform::IDENTITY, Sun::shining(vec3(0.3, -0.6, -0.7))));
     app
 }
 

@@ -140,10 +140,10 @@ impl Maker<'_> {
     /// The first shines from roughly behind the camera, so that most of what is seen is lit.
     fn lights(&mut self, camera: Vec3) -> Vec<Role> {
         let direction = self.dice.vector(-0.8..0.8) - camera.normalize();
-        let sun = Sun::toward(direction).with_light(self.dice.color(), 1.0);
+        let sun = Sun::shining(direction).with_light(self.dice.color(), 1.0);
         let mut lights = vec![Role::Sun(sun.with_shadows(self.has(Shadows)))];
         if self.has(Lights) {
-            let sun = Sun::toward(self.dice.vector(-3.0..3.0)).with_light(self.dice.color(), 0.4);
+            let sun = Sun::shining(self.dice.vector(-3.0..3.0)).with_light(self.dice.color(), 0.4);
             lights.push(Role::Sun(sun.with_shadows(self.has(Shadows))));
             for _ in 0..12 {
                 let (intensity, range) = (self.dice.within(0.2..1.5), self.dice.within(1.0..6.0));

@@ -12,7 +12,7 @@ fn floor(size: (u32, u32), eye: Transform, camera: Camera, sunlight: Vec3) -> Ap
     let mut app = app(size);
     app.environment.ambient = Color::BLACK;
     app.world.spawn((eye, camera));
-    app.world.spawn((Transform::IDENTITY, Sun::toward(sunlight).with_shadows(true)));
+    app.world.spawn((Transform::IDENTITY, Sun::shining(sunlight).with_shadows(true)));
     app.world.spawn((Transform::IDENTITY.with_scale(Vec3::splat(2000.0)), Mesh::plane()));
     app
 }

@@ -32,7 +32,7 @@ fn source() -> App {
     let eye = Transform::at(0.0, 2.0, 5.0).with_yaw_pitch_roll(0.0, -0.25, 0.0);
     let camera = Camera::perspective(50f32.to_radians()).with_range(0.5, 80.0);
     world.spawn((name("eye"), eye, camera, Parent(pivot)));
-    let sun = Sun::toward(vec3(-1.0, -2.0, -1.0)).with_light(Color::hex(0xfff0e0), 0.9);
+    let sun = Sun::shining(vec3(-1.0, -2.0, -1.0)).with_light(Color::hex(0xfff0e0), 0.9);
     world.spawn((name("sun"), Transform::IDENTITY, sun.with_shadows(true)));
     let lamp = PointLight::new(Color::hex(0x4080ff), 2.0, 6.0);
     world.spawn((name("lamp"), Transform::at(1.0, 1.0, 2.0), lamp));

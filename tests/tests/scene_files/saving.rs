@@ -8,7 +8,7 @@ use super::*;
 pub fn stage() -> App {
     let mut app = app();
     app.world.spawn((Transform::at(0.0, 0.0, 5.0), Camera::default()));
-    app.world.spawn((Transform::IDENTITY, Sun::toward(vec3(-1.0, -2.0, -3.0))));
+    app.world.spawn((Transform::IDENTITY, Sun::shining(vec3(-1.0, -2.0, -3.0))));
     app
 }
 
