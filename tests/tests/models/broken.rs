@@ -50,6 +50,7 @@ fn a_broken_gltf_is_refused_with_its_cause() {
         ("/buffers/0/uri", json!("data:;base64,@"), "buffer 0: data URI"),
         ("/bufferViews/0/byteLength", json!(u64::MAX), "runs past the end of its buffer"),
         ("/bufferViews/0/byteStride", json!(4), "have a stride of 4"),
+        ("/bufferViews/0/byteStride", json!(u64::MAX), "3 elements run past the end"),
         ("/accessors/0/count", json!(6), "6 elements run past the end of buffer view 0"),
         ("/accessors/0/count", json!(2), "index 2, but there are 2 vertices"),
         ("/accessors/0/type", json!("VEC2"), "2 numbers an element, not 3"),

@@ -123,7 +123,8 @@ impl<'a> Buffers<'a> {
         if stride < size {
             return Err(format!("elements of {size} bytes have a stride of {stride}").into());
         }
-        let length = count.saturating_mul(stride as u64).saturating_sub((stride - size) as u64);
+        let end_of = |last: u64| last.saturating_mul(stride as u64).saturating_add(size as u64);
+        let length = count.checked_sub(1).map_or(0, end_of);
         match slice(bytes, at, length) {
             Some(bytes) => Ok(Elements { bytes, stride }),
             None => Err(format!("{count} elements run past the end of buffer view {view}").into()),
