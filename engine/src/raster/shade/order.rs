@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::raster::grid::{FOUR_SAMPLES, TILE};
 use crate::raster::visibility::Visibility;
-use crate::raster::visibility::samples::{BACKGROUND, Samples};
+use crate::raster::visibility::samples::Samples;
 use crate::simd::*;
 
 pub(super) struct Order {
@@ -29,7 +29,8 @@ impl Order {
         self.ends.clear();
     }
 
-    /// A counting sort, which moves eight at once where they belong to one pack.
+    /// A counting sort, which moves eight at once where they belong to one pack. A mixed eight
+    /// keeps its background spots, because skipping them is a branch that cannot be predicted.
     #[inline(never)]
     #[simd]
     fn sort<S: Simd>(&mut self, simd: S, samples: &Samples, packs: usize) {
@@ -40,16 +41,14 @@ impl Order {
             #[inline(always)]
             |_, ids| {
                 let packs = ids >> LANES.ilog2();
-                if is_uniform(packs) {
+                if !is_uniform(packs) {
+                    packs.to_array().into_iter().for_each(|pack| ends[pack as usize] += 1);
+                } else if packs[0] != 0 {
                     ends[packs[0] as usize] += LANES as u32;
-                } else {
-                    true_lanes(ids.simd_gt(BACKGROUND))
-                        .for_each(|lane| ends[packs[lane] as usize] += 1);
                 }
             },
         );
         let mut start = 0;
-        ends[0] = 0;
         for end in ends.iter_mut() {
             start += std::mem::replace(end, start);
         }
@@ -59,9 +58,9 @@ impl Order {
             |first, ids| {
                 let (packs, run) = (ids >> LANES.ilog2(), first.run(ids).0);
                 if !is_uniform(packs) {
-                    for lane in true_lanes(ids.simd_gt(BACKGROUND)) {
-                        let end = &mut ends[packs[lane] as usize];
-                        spots[*end as usize] = run[lane];
+                    for (pack, spot) in packs.to_array().into_iter().zip(run.to_array()) {
+                        let end = &mut ends[pack as usize];
+                        spots[*end as usize] = spot;
                         *end += 1;
                     }
                 } else if packs[0] != 0 {
@@ -73,7 +72,7 @@ impl Order {
         );
     }
 
-    /// Where a pack's spots are. The first pack, the background's, has none.
+    /// Where a pack's spots are. It must not be the first pack, which is the background's.
     #[inline(always)]
     pub fn spots_of<S: Simd>(&mut self, simd: S, seen: &Visibility, pack: usize) -> Range<usize> {
         if self.ends.is_empty() {
