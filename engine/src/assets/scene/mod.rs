@@ -29,6 +29,7 @@ pub(crate) use self::save::check_scene_name;
 
 use self::components::Components;
 use self::watch::Watch;
+use crate::assets::file;
 use crate::error::Result;
 use crate::scene::Environment;
 use crate::scene::hierarchy::despawn_trees;
@@ -86,8 +87,8 @@ impl Scenes {
         let entities = save::save(path, world, environment, &self.components, &mut watch)?;
         // A loaded scene that is written over now stands for the whole world. Otherwise its next
         // reload would spawn the game's own entities a second time.
-        let real = path.canonicalize()?;
-        if self.live.iter().any(|live| live.path.canonicalize().is_ok_and(|path| path == real)) {
+        let real = file::real_path(path);
+        if self.live.iter().any(|live| file::real_path(&live.path) == real) {
             watch.add(path);
             self.live = vec![Live { path: std::path::absolute(path)?, entities, watch }];
         }
