@@ -275,15 +275,18 @@ fn on_headless_wayland_the_frame_has_the_screens_real_pixels() {
     }
 }
 
-/// weston's own screenshots take a pixel's unused byte for its alpha, so X11 is asked instead.
+/// weston's own screenshots show the game as black, so X11 is asked instead.
 #[test]
 #[ignore = "needs weston, Xvfb, xdotool and xwd"]
-fn wayland_shows_the_frame() {
-    let (server, studio, mut weston) = (Xvfb::start(), Studio::default(), Command::new("weston"));
-    weston.arg("--backend=x11-backend.so").env("DISPLAY", server.display());
-    let [game, _weston] = on_weston(&studio, &mut weston, 1);
-    let mut desk = Desk { game, server, studio, window: String::new() };
-    desk.window = desk.xdotool("search --sync --onlyvisible --class Weston");
-    desk.xdotool("mousemove 1000 700");
-    desk.wait_for_pixels(&still(&desk.studio, 330, 210));
+fn wayland_shows_the_frame_at_each_scale() {
+    for scale in [1, 2] {
+        let (server, studio, mut weston) =
+            (Xvfb::start(), Studio::default(), Command::new("weston"));
+        weston.arg("--backend=x11-backend.so").env("DISPLAY", server.display());
+        let [game, _weston] = on_weston(&studio, &mut weston, scale);
+        let mut desk = Desk { game, server, studio, window: String::new() };
+        desk.window = desk.xdotool("search --sync --onlyvisible --class Weston");
+        desk.xdotool("mousemove 1000 700");
+        desk.wait_for_pixels(&still(&desk.studio, 330 * scale, 210 * scale));
+    }
 }
