@@ -46,6 +46,7 @@ mod frame;
 mod geometry;
 mod input;
 pub mod limits;
+mod loaded;
 mod material;
 mod mesh;
 mod overlay;
@@ -69,7 +70,7 @@ mod workers;
 pub use {glam, hecs};
 
 pub use app::{
-    App, Commands, Context, Events, Flag, Options, Resources, Smooth, Stage, SystemResult, Time,
+    App, Commands, Context, Events, Flag, Options, Reloaded, Resources, Stage, SystemResult, Time,
     Timer, WindowSettings,
 };
 pub use assets::{Model, ModelInstance, ModelPart, load_json, save_json};
@@ -93,7 +94,7 @@ pub use render::{Counts, FrameData, RenderScale, RenderSettings, ViewMode};
 pub use scene::{
     AnimationPlayer, Billboard, Camera, Emitter, Environment, Fog, Handedness, Hidden, Layers,
     MorphWeights, Name, NoShadowCasting, NoShadowReceiving, Parent, PointLight, PostEffects,
-    Projection, RenderTarget, Sky, Spin, SpotLight, Sun, ToneMapping, TreeTint, Viewport,
+    Projection, RenderTarget, Sky, Smooth, Spin, SpotLight, Sun, ToneMapping, TreeTint, Viewport,
 };
 pub use shader::{PostEffect, Shader, ShaderParameters};
 pub use simd::SimdLevel;

@@ -106,6 +106,15 @@ impl Transform {
         self.affine().into()
     }
 
+    /// Takes the position, the rotation and the scale of `new`, each only if it is still as it `was`.
+    pub(crate) fn swap_unchanged(self, was: Self, new: Self) -> Self {
+        Self {
+            position: if self.position == was.position { new.position } else { self.position },
+            rotation: if self.rotation == was.rotation { new.rotation } else { self.rotation },
+            scale: if self.scale == was.scale { new.scale } else { self.scale },
+        }
+    }
+
     #[inline]
     pub(crate) fn affine(&self) -> Affine3 {
         Affine3::from_scale_rotation_translation(self.scale, self.rotation, self.position)

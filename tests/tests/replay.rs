@@ -138,7 +138,7 @@ fn a_bad_recording_is_refused_by_line_and_cause() {
         (r#""seed""#, r#""sead""#, "r: line 1: unknown field `sead`"),
         (r#""W""#, r#""Ww""#, "r: line 2: unknown variant `Ww`"),
         ("0.25", "-0.25", "r: line 3: a frame cannot last -0.25 seconds"),
-        ("0.25", "1e300", "r: line 3: a frame cannot last inf seconds"),
+        ("0.25", "1e300", "r: line 3: number out of range"),
         ("[131,77]", "[131,0]", "r: line 4: a frame cannot be 131x0"),
         ("[131,77]", "[99999,99999]", "r: line 4: 99999 pixels along a frame; the limit is 16384"),
         ("77]}\n", "77],}", "r: line 4: trailing comma at column"),

@@ -5,11 +5,9 @@ use hecs::Entity;
 use super::context::Context;
 use super::drawing;
 use super::schedule::{Schedule, Stage};
-use super::smooth;
-use crate::assets::reload;
 use crate::error::Result;
 use crate::input::cameras;
-use crate::scene::{self, Emitter, Parent, Transform};
+use crate::scene::{self, Emitter, Parent, Transform, smooth};
 
 pub(super) fn schedule<S: 'static>() -> Schedule<S> {
     let mut schedule = Schedule::new();
@@ -52,8 +50,8 @@ fn collide<S>(ctx: &mut Context<S>) -> Result {
     ctx.physics.begin_update(&mut ctx.world, &ctx.workers)
 }
 
-fn use_reloaded_files<S>(ctx: &mut Context<S>) -> Result {
-    reload::update_world(&mut ctx.world)
+fn use_reloaded_files<S>(ctx: &mut Context<S>) {
+    ctx.use_latest_versions();
 }
 
 fn spin<S>(ctx: &mut Context<S>) {

@@ -9,7 +9,6 @@ use super::commands::Commands;
 use super::events::Events;
 use super::options::Options;
 use super::resources::Resources;
-use super::smooth;
 use super::statistics::Statistics;
 use super::time::Time;
 use crate::assets::{SceneId, Scenes};
@@ -25,6 +24,7 @@ use crate::render::{Counts, RenderScale, RenderSettings};
 use crate::scene::Environment;
 use crate::scene::despawn::despawn_trees;
 use crate::scene::hierarchy::{self, Hierarchy};
+use crate::scene::smooth;
 use crate::ui::Ui;
 use crate::workers::Workers;
 
@@ -63,6 +63,9 @@ pub struct Context<S = ()> {
     pub gizmos: Gizmos,
     /// Draws frame times and culling counts over each frame, which then differs from run to run.
     pub show_statistics: bool,
+    /// Whether a window looks for edited files, and [reloads](Context::reload_scenes) them. The
+    /// default is true, and a shipped game turns it off.
+    pub live_reload: bool,
     /// What the window should be like, when there is one.
     pub window: WindowSettings,
     pub(super) workers: Workers,
@@ -76,6 +79,8 @@ pub struct Context<S = ()> {
     pub(super) viewed_scene: Option<SceneId>,
     /// Shown over the game until the file is fixed.
     pub(crate) reload_error: Option<Error>,
+    /// The count of this thread's reloads that the world has caught up with.
+    pub(super) reloads_seen: u64,
     pub(super) statistics: Statistics,
     options: Options,
     pub(super) size: (u32, u32),
@@ -121,6 +126,7 @@ impl Context {
             ui: Ui::new(),
             gizmos: Gizmos::default(),
             show_statistics: false,
+            live_reload: true,
             window: WindowSettings { fullscreen: options.fullscreen, ..WindowSettings::default() },
             workers: Workers::new(options.threads, options.simd)?
                 .with_trace(options.trace.is_some()),
@@ -131,6 +137,7 @@ impl Context {
             scenes: Scenes::default(),
             viewed_scene: None,
             reload_error: None,
+            reloads_seen: 0,
             statistics: Statistics::new(options.stats.is_some()),
             size: options.size,
             options,
@@ -158,6 +165,7 @@ impl Context {
             ui: self.ui,
             gizmos: self.gizmos,
             show_statistics: self.show_statistics,
+            live_reload: self.live_reload,
             window: self.window,
             workers: self.workers,
             hierarchy: self.hierarchy,
@@ -167,6 +175,7 @@ impl Context {
             scenes: self.scenes,
             viewed_scene: self.viewed_scene,
             reload_error: self.reload_error,
+            reloads_seen: self.reloads_seen,
             statistics: self.statistics,
             options: self.options,
             size: self.size,

@@ -3,7 +3,6 @@
 use glam::UVec2;
 
 use super::context::Context;
-use crate::assets::reload;
 use crate::overlay::banner;
 use crate::overlay::canvas::Canvas;
 use crate::raster::{Plane, Target};
@@ -52,7 +51,6 @@ pub(super) fn paint_overlays<S>(ctx: &mut Context<S>, pixels: &mut [u32]) {
     if let Some(error) = ctx.reload_error.as_ref().filter(|_| !ctx.is_quitting()) {
         banner::show(&mut ctx.hud, error, width);
     }
-    reload::update_sprites(&mut ctx.hud);
     ctx.hud.draw(&mut canvas, &ctx.workers);
 }
 

@@ -1,6 +1,6 @@
 //! Scene files, as a game uses them.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use hecs::{Component, Entity};
 use serde::Serialize;
@@ -8,8 +8,18 @@ use serde::de::DeserializeOwned;
 
 use super::context::Context;
 use super::viewer;
-use crate::assets::{LoadedScene, reload};
+use crate::assets::{LoadedScene, Replacements, update_instances, watched};
 use crate::error::{Result, warn};
+
+/// The [event](crate::Events) that is sent when an edited file has been loaded again.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Reloaded {
+    /// The absolute path of the scene, model, texture, panorama, sound or font.
+    pub path: PathBuf,
+    /// The entities of a scene's new entries, for the game to give its own components.
+    pub spawned: Vec<Entity>,
+}
 
 impl<S> Context<S> {
     /// Lets the entities of scene files have a `T`, under `key` in their `components`, both when
@@ -24,8 +34,8 @@ impl<S> Context<S> {
     /// Adds a scene file's entities to the world, replaces the environment with the file's, and
     /// returns the entities in the file's order. A failure changes nothing.
     ///
-    /// Its warnings, and those of its models, go to standard error. In a window, the scene is
-    /// loaded again whenever one of its files changes.
+    /// Its warnings, and those of its models, go to standard error. In a window, edits of its
+    /// files are merged into the world.
     pub fn load_scene(&mut self, path: impl AsRef<Path>) -> Result<Vec<Entity>> {
         let loaded = self.scenes.load(path.as_ref(), &mut self.world, &mut self.environment)?;
         self.after_loading(&loaded);
@@ -33,32 +43,57 @@ impl<S> Context<S> {
     }
 
     /// Writes the world and the environment as a scene file. An old file is replaced only once the
-    /// new one is whole.
+    /// new one is whole. If anything but this call has written it, a copy is kept, with a warning.
     pub fn save_scene(&mut self, path: impl AsRef<Path>) -> Result {
-        self.scenes.save(path.as_ref(), &mut self.world, &self.environment)
+        self.scenes.save(path.as_ref(), &mut self.world, &self.environment, &self.audio)
     }
 
-    /// Loads again every scene whose files have changed, and every such model and texture that
-    /// this thread's code has loaded. It returns whether there was one. After a broken edit the last
-    /// good version stays, and the error is returned once.
+    /// Loads again every scene whose file has changed, and every such model, texture, panorama, sound
+    /// and font that this thread has loaded. It sends a [`Reloaded`] for each, and returns whether there
+    /// was one. After a broken edit the last good version stays, and the error is returned once.
     ///
-    /// A window does this by itself, four times a second.
+    /// A window does this by itself four times a second, while [`Context::live_reload`] is on.
     pub fn reload_scenes(&mut self) -> Result<bool> {
-        let mut any = false;
-        while reload::read_changed().transpose()?.is_some() {
-            reload::update_world(&mut self.world)?;
-            self.physics.invalidate();
-            any = true;
+        let mut replacements = Replacements::default();
+        let files = watched::reload_changed(&mut replacements).into_iter();
+        let reloaded = |path| Reloaded { path, spawned: Vec::new() };
+        let mut outcomes = Vec::from_iter(files.map(|outcome| outcome.map(reloaded)));
+        self.use_latest_versions();
+        replacements.apply(&mut self.world);
+
+        for outcome in self.scenes.reload_changed(&mut self.world, &mut self.environment) {
+            outcomes.push(outcome.map(|(path, scene)| {
+                self.after_loading(&scene);
+                if self.viewed_scene == Some(scene.id) {
+                    viewer::provide_camera(self, &scene);
+                }
+                Reloaded { path, spawned: scene.spawned }
+            }));
         }
-        loop {
-            let flight = viewer::flight(&mut self.world);
-            let reloaded = self.scenes.reload_changed(&mut self.world, &mut self.environment);
-            let Some(loaded) = reloaded.transpose()? else { return Ok(any) };
-            self.after_loading(&loaded);
-            if self.viewed_scene == Some(loaded.id) {
-                viewer::after_reload(self, &loaded, flight);
+
+        let mut result = Ok(!outcomes.is_empty());
+        for outcome in outcomes {
+            match outcome {
+                Ok(event) => self.events.send(event),
+                Err(error) if result.is_ok() => result = Err(error),
+                Err(error) => warn(error),
             }
-            any = true;
+        }
+        result
+    }
+
+    /// Puts the newest version of each reloaded file in place of an older one that is in use.
+    pub(super) fn use_latest_versions(&mut self) {
+        // A game may have set this since the reload, from a handle that it has kept.
+        if let Some(panorama) = &mut self.environment.panorama {
+            panorama.image = panorama.image.latest();
+        }
+        let reloads = watched::reloads();
+        if std::mem::replace(&mut self.reloads_seen, reloads) != reloads {
+            update_instances(&mut self.world);
+            self.physics.invalidate();
+            self.audio.use_latest_sounds();
+            self.hud.use_latest_font();
         }
     }
 
@@ -79,13 +114,10 @@ impl<S> Context<S> {
 
     /// Reloads what has changed, and shows a broken edit until it is fixed.
     pub(crate) fn watch_scenes(&mut self) {
-        match self.reload_scenes() {
-            Ok(_) if self.scenes.any_is_broken() || reload::any_is_broken() => {}
-            Ok(_) => self.reload_error = None,
-            Err(error) => {
-                warn(&error);
-                self.reload_error = Some(error);
-            }
+        self.reload_error = None;
+        if self.live_reload {
+            _ = self.reload_scenes().map_err(warn);
+            self.reload_error = watched::first_error().or_else(|| self.scenes.first_error());
         }
     }
 

@@ -1,12 +1,11 @@
 //! What a scene or a model needs to be looked at: a camera that flies, and for a model a light.
 
 use glam::Vec3;
-use hecs::{Entity, Or, World};
+use hecs::{Entity, Or};
 
 use super::context::Context;
-use crate::assets::LoadedScene;
+use crate::assets::{LoadedScene, ViewerControl};
 use crate::color::Color;
-use crate::error::Result;
 use crate::geometry::Aabb;
 use crate::input::{FlyControl, FollowControl, OrbitControl};
 use crate::mesh::Mesh;
@@ -24,43 +23,26 @@ const SUNLIGHT: Vec3 = Vec3::new(0.25, -1.0, -0.8);
 const POSES: u8 = 16;
 
 type Steered<'a> = Or<&'a FlyControl, Or<&'a OrbitControl, &'a FollowControl>>;
-type Viewpoint = (Transform, Camera);
 
 /// Marks the camera that was added to a file without one. It stays through reloads.
 struct FramingCamera;
 
-/// On the file's own camera: how the file had it, before it was flown.
-struct AsLoaded(Viewpoint);
-
-/// What the file's camera was like before a reload.
-pub(super) struct Flight {
-    as_loaded: Viewpoint,
-    as_flown: Viewpoint,
-}
-
-pub(super) fn flight(world: &mut World) -> Option<Flight> {
-    let mut cameras = world.query_mut::<(&AsLoaded, &Transform, &Camera)>().into_iter();
-    let (&AsLoaded(as_loaded), &transform, &camera) = cameras.next()?;
-    Some(Flight { as_loaded, as_flown: (transform, camera) })
-}
-
 pub(super) fn after_load<S>(ctx: &mut Context<S>, scene: &LoadedScene) {
     if scene.is_model {
         ctx.world.spawn((Transform::IDENTITY, Sun::shining(SUNLIGHT)));
-    }
-    after_reload(ctx, scene, None);
-}
-
-pub(super) fn after_reload<S>(ctx: &mut Context<S>, scene: &LoadedScene, flight: Option<Flight>) {
-    if scene.is_model {
         light_as_studio(&mut ctx.environment);
     }
+    provide_camera(ctx, scene);
+}
+
+/// Lets the file's camera be flown, or adds one if it has none.
+pub(super) fn provide_camera<S>(ctx: &mut Context<S>, scene: &LoadedScene) {
     if scene.entities.iter().any(|&entity| ctx.world.satisfies::<&Camera>(entity)) {
         let framing = Vec::from_iter(ctx.world.query_mut::<Entity>().with::<&FramingCamera>());
         despawn_trees(&mut ctx.world, framing);
     }
     match Eye::find(&ctx.world) {
-        Some(eye) if scene.entities.contains(&eye.entity) => _ = let_fly(ctx, eye.entity, flight),
+        Some(eye) if scene.entities.contains(&eye.entity) => let_fly(ctx, eye.entity),
         None if !scene.entities.is_empty() => spawn_framing_camera(ctx),
         _ => {}
     }
@@ -75,18 +57,11 @@ fn light_as_studio(environment: &mut Environment) {
     environment.tone_mapping = ToneMapping::Neutral;
 }
 
-/// An edit elsewhere in the file leaves the camera where it has been flown to.
-fn let_fly<S>(ctx: &mut Context<S>, entity: Entity, flight: Option<Flight>) -> Result {
-    let (&transform, &camera) = ctx.world.query_one_mut::<(&Transform, &Camera)>(entity)?;
-    let as_loaded = (transform, camera);
-    let flight = flight.filter(|flight| flight.as_loaded == as_loaded);
-    let (transform, camera) = flight.map_or(as_loaded, |flight| flight.as_flown);
-    ctx.world.insert(entity, (transform, camera, AsLoaded(as_loaded)))?;
-    if !ctx.world.satisfies::<Steered>(entity) {
+fn let_fly<S>(ctx: &mut Context<S>, camera: Entity) {
+    if !ctx.world.satisfies::<Steered>(camera) {
         let speed = (radius(bounds(ctx)) / 4.0).clamp(1.0, 50.0);
-        ctx.world.insert_one(entity, FlyControl::new(speed))?;
+        _ = ctx.world.insert(camera, (FlyControl::new(speed), ViewerControl));
     }
-    Ok(())
 }
 
 /// Spawns a camera that has the sphere around every mesh in view, wherever animations take it.
@@ -98,7 +73,7 @@ fn spawn_framing_camera<S>(ctx: &mut Context<S>) {
     let camera = Camera::default().with_range(radius / 100.0, distance + radius * 100.0);
     let mut transform = Transform::from_position(bounds.center() + VANTAGE.normalize() * distance);
     transform.look_along(-VANTAGE);
-    ctx.world.spawn((transform, camera, FlyControl::new(radius), FramingCamera));
+    ctx.world.spawn((transform, camera, FlyControl::new(radius), ViewerControl, FramingCamera));
 }
 
 fn radius(bounds: Aabb) -> f32 {

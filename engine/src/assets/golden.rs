@@ -26,7 +26,7 @@ impl Frame {
     }
 
     fn compare(&self, golden: &Path) -> Result {
-        let expected = Texture::read(golden)?;
+        let expected = Texture::load(golden)?;
         let (width, height) = (expected.width(), expected.height());
         if (width, height) != (self.width(), self.height()) {
             let sizes = format_args!("{width}x{height}, not {}x{}", self.width(), self.height());

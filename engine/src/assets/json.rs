@@ -1,6 +1,10 @@
 //! The text of a JSON file that people write, and serde's errors in the engine's words.
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
 use super::file;
+use super::lossy_values::LossyValues;
 use crate::error::{Error, Result};
 
 /// The text in a file's bytes.
@@ -8,6 +12,18 @@ pub(crate) fn text(bytes: &[u8]) -> Result<&str> {
     let bytes = file::utf8(bytes)?;
     str::from_utf8(bytes)
         .map_err(|error| Error::new("not UTF-8 text").at(place(bytes, error.valid_up_to())))
+}
+
+/// Refuses the `text` that was written for a `value`, if reading it would fail or give another value.
+pub(crate) fn check_round_trip<T: Serialize + DeserializeOwned>(value: &T, text: &str) -> Result {
+    let read: T = serde_json::from_str(text)
+        .map_err(|error| cause(&error).at("it could not be loaded again"))?;
+    // A type may read `null` back as the infinity that it stood for.
+    let lossy = LossyValues::of(value);
+    match lossy.first().filter(|_| lossy != LossyValues::of(&read)) {
+        Some(kind) => Err(format!("it could not be loaded again: JSON cannot hold {kind}").into()),
+        None => Ok(()),
+    }
 }
 
 /// The cause alone, without the line and column that serde_json puts last.

@@ -1,5 +1,6 @@
 //! Scene, model, image and sound files, in and out.
 
+mod backup;
 mod bindings;
 pub(crate) mod data_files;
 pub(crate) mod file;
@@ -7,15 +8,19 @@ mod font;
 mod golden;
 mod image;
 pub(crate) mod json;
-mod loads;
+mod lossy_values;
 mod model;
-pub(crate) mod reload;
+mod replacements;
 mod saved_game;
 mod scene;
 mod screenshot;
 mod sound;
+mod table;
+pub(crate) mod watched;
 
+pub(crate) use model::update_instances;
 pub use model::{Model, ModelInstance, ModelPart};
+pub(crate) use replacements::Replacements;
 pub use saved_game::{load_json, save_json};
-pub(crate) use scene::{LoadedScene, SceneId, Scenes, check_scene_name};
+pub(crate) use scene::{LoadedScene, SceneId, Scenes, ViewerControl, check_scene_name};
 pub(crate) use sound::WavWriter;

@@ -5,13 +5,14 @@ use std::path::Path;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{file, json};
-use crate::error::{Error, Result};
+use super::{backup, file, json};
+use crate::error::Result;
 
 /// Writes any value that has serde's traits as JSON, such as a saved game or its settings.
 ///
-/// The old file stays whole until the new one is. A value that [`load_json`] could not read back,
-/// such as one with a NaN in it, is refused.
+/// The old file stays whole until the new one is. A value that [`load_json`] could not read back as
+/// it is, such as one with a NaN or an infinity in it, is refused. If the old file does not load as a `T`,
+/// a copy of it is kept, with a warning.
 ///
 /// ```
 /// # let folder = tempfile::tempdir()?;
@@ -22,10 +23,13 @@ use crate::error::{Error, Result};
 /// # Ok::<(), cubelet::Error>(())
 /// ```
 pub fn save_json<T: Serialize + DeserializeOwned>(path: impl AsRef<Path>, value: &T) -> Result {
-    file::replace(path.as_ref(), |out| {
+    let path = path.as_ref();
+    file::replace(path, |out| {
         let text = serde_json::to_string_pretty(value).map_err(|error| json::cause(&error))?;
-        serde_json::from_str::<T>(&text)
-            .map_err(|error| json::cause(&error).at("it could not be loaded again"))?;
+        json::check_round_trip(value, &text)?;
+        if let Some(old) = backup::at_risk(path)?.filter(|old| parse::<T>(old).is_err()) {
+            backup::keep(path, &old, "the file that is being replaced does not load")?;
+        }
         Ok(writeln!(out, "{text}")?)
     })
 }
@@ -33,7 +37,10 @@ pub fn save_json<T: Serialize + DeserializeOwned>(path: impl AsRef<Path>, value:
 /// Reads a JSON file, such as one from [`save_json`]. An error names the file and the line.
 pub fn load_json<T: DeserializeOwned>(path: impl AsRef<Path>) -> Result<T> {
     let path = path.as_ref();
-    let bytes = file::read(path)?;
-    let parse = |text| serde_json::from_str(text).map_err(|error| json::located(&error, text));
-    json::text(&bytes).and_then(parse).map_err(|error: Error| error.at(path.display()))
+    parse(&file::read(path)?).map_err(|error| error.at(path.display()))
+}
+
+fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+    let text = json::text(bytes)?;
+    serde_json::from_str(text).map_err(|error| json::located(&error, text))
 }

@@ -8,7 +8,7 @@ use super::mixer::{Command, Mixer, Voice};
 use super::playhead::Playhead;
 use super::ramp::flicks;
 use super::sound::Sample;
-use super::source::{AudioSource, valid_pitch, valid_volume};
+use super::source::{AudioSource, Progress, Started, valid_pitch, valid_volume};
 use super::spatial::Listener;
 use crate::scene::Parent;
 use crate::scene::hierarchy::Hierarchy;
@@ -164,6 +164,24 @@ impl Audio {
         &self.heard
     }
 
+    /// How far a component has played.
+    pub(crate) fn progress(&self, source: &AudioSource) -> Progress {
+        match source.started {
+            Started::Not(progress) => progress,
+            Started::As(voice) => {
+                let time = self.mixers.own.time(voice);
+                Progress { time: time.unwrap_or(0.0), is_finished: time.is_none() }
+            }
+        }
+    }
+
+    /// Lets the voices of sounds whose files have been edited go on with the new versions.
+    pub(crate) fn use_latest_sounds(&mut self) {
+        for emitter in &self.emitters {
+            self.mixers.send(emitter.voice, Command::UseLatestSound);
+        }
+    }
+
     /// Makes the feed that a device plays. Dropping it disconnects the device.
     #[cfg_attr(not(feature = "window"), allow(dead_code, reason = "only a window has a device"))]
     pub(crate) fn connect(&mut self) -> Feed {
@@ -191,10 +209,19 @@ impl Audio {
     ) -> Voice {
         let voice = Voice(self.voices_started);
         self.voices_started += 1;
-        let playhead = Playhead::new(source.sound.clone(), source.looping, position.is_some());
+        let progress = match source.started {
+            Started::Not(progress) => progress,
+            Started::As(_) => Progress::default(),
+        };
+        let loop_start = source.looping.then_some(source.loop_start);
+        let mut playhead = Playhead::new(&source.sound, loop_start, position.is_some());
+        playhead.seek(progress.time);
         self.mixers.send(voice, Command::Start(playhead));
         self.set_pitch(voice, source.pitch);
-        self.fade(voice, source.volume, source.fade_in);
+        self.fade(voice, source.volume, source.fade_in - progress.time as f32);
+        if progress.is_finished {
+            self.stop(voice);
+        }
         let (group, range) = (self.group_index(&source.group), (source.near, source.far));
         self.emitters.push(Emitter { voice, group, position, range, gains: [0.0; 2], component });
         voice
@@ -218,7 +245,7 @@ impl Audio {
             let now = Component { volume, pitch, was_found: true };
             let Some(voice) = source.voice() else {
                 let voice = self.start(source, source.spatial.then_some(position), Some(now));
-                source.started.0 = Some(voice);
+                source.started = Started::As(voice);
                 continue;
             };
             let Ok(index) = self.emitters.binary_search_by_key(&voice, |it| it.voice) else {

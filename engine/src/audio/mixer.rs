@@ -34,6 +34,7 @@ pub(super) enum Command {
     /// Sets the left and the right gain, which multiply the volume.
     Pan([f32; 2]),
     Pitch(f32),
+    UseLatestSound,
 }
 
 /// The mixer's state for one voice.
@@ -87,6 +88,12 @@ impl Mixer {
         self.find(voice).is_some_and(|index| !self.channels[index].is_over(self.now))
     }
 
+    /// Seconds into a voice's sound, unless it has ended or is fading out.
+    pub fn time(&self, voice: Voice) -> Option<f64> {
+        let channel = &self.channels[self.find(voice)?];
+        (!channel.is_fading_out && !channel.playhead.is_at_end()).then(|| channel.playhead.time())
+    }
+
     pub fn apply(&mut self, voice: Voice, command: Command) {
         if let Command::Start(playhead) = command {
             return self.channels.push(Channel {
@@ -122,6 +129,7 @@ impl Mixer {
                     .for_each(|(side, to)| side.aim(to, now, shortest));
             }
             Command::Pitch(pitch) => channel.playhead.pitch = pitch,
+            Command::UseLatestSound => channel.playhead.use_latest_sound(),
             _ => {}
         }
     }

@@ -19,6 +19,6 @@ pub use control::Audio;
 pub(crate) use feed::Feed;
 pub use mixer::Voice;
 pub use sound::Sound;
-pub(crate) use sound::{Decoder, Sample, Stream, quantize};
+pub(crate) use sound::{Decoder, Recording, Sample, Stream, quantize};
 pub use source::AudioSource;
-pub(crate) use source::{valid_pitch, valid_volume};
+pub(crate) use source::{Progress, valid_pitch, valid_volume};

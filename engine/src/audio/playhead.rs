@@ -20,7 +20,8 @@ const CATMULL_ROM: [[f32; 8]; 4] = [
 pub(super) struct Playhead {
     pub pitch: f32,
     sound: Sound,
-    looping: bool,
+    /// The time that it repeats from, if it does.
+    loop_start: Option<f32>,
     /// Whether the left and the right are averaged, for a sound that comes from one point.
     mono: bool,
     position: u64,
@@ -38,8 +39,48 @@ impl Clone for LazyDecoder {
 }
 
 impl Playhead {
-    pub fn new(sound: Sound, looping: bool, mono: bool) -> Self {
-        Self { pitch: 1.0, sound, looping, mono, position: 0, decoder: LazyDecoder::default() }
+    pub fn new(sound: &Sound, loop_start: Option<f32>, mono: bool) -> Self {
+        Self {
+            pitch: 1.0,
+            sound: Sound(sound.0.latest()),
+            loop_start,
+            mono,
+            position: 0,
+            decoder: LazyDecoder::default(),
+        }
+    }
+
+    /// Seconds into the sound.
+    pub fn time(&self) -> f64 {
+        self.position as f64 / ONE as f64 / f64::from(self.sound.rate())
+    }
+
+    pub fn seek(&mut self, seconds: f64) {
+        self.move_to((seconds * f64::from(self.sound.rate()) * ONE as f64).round() as u128);
+    }
+
+    /// Goes on from the same time in the newest version of the sound's file.
+    pub fn use_latest_sound(&mut self) {
+        if let Some(newer) = self.sound.0.newer() {
+            let time = self.time();
+            self.sound = Sound(newer);
+            self.decoder = LazyDecoder::default();
+            self.seek(time);
+        }
+    }
+
+    /// The first sample that is repeated. A time that is not in the sound counts as its start.
+    fn first_of_loop(&self) -> Option<usize> {
+        let first = (f64::from(self.loop_start?) * f64::from(self.sound.rate())).round() as usize;
+        Some(if first < self.sound.length() { first } else { 0 })
+    }
+
+    fn move_to(&mut self, position: u128) {
+        let end = u128::from(self.end());
+        self.position = match self.first_of_loop().map(|first| first as u128 * u128::from(ONE)) {
+            Some(start) if position >= end => start + (position - start) % (end - start),
+            _ => position.min(end),
+        } as u64;
     }
 
     pub fn is_at_end(&self) -> bool {
@@ -48,9 +89,7 @@ impl Playhead {
 
     /// Moves on by `count` samples of an output that has `rate` of them a second.
     pub fn skip(&mut self, count: u64, rate: u32) {
-        let next = u128::from(self.position) + u128::from(count) * u128::from(self.step(rate));
-        let end = u128::from(self.end());
-        self.position = if self.looping { next % end } else { next.min(end) } as u64;
+        self.move_to(u128::from(self.position) + u128::from(count) * u128::from(self.step(rate)));
     }
 
     /// Adds the next samples to `out`, times left and right gains that run from `from` to `to`.
@@ -62,7 +101,8 @@ impl Playhead {
         window: &mut Vec<[f32; 2]>,
     ) {
         let (step, mut position) = (self.step(rate), self.position % ONE);
-        let remaining = if self.looping { u64::MAX } else { self.end() - self.position };
+        let remaining =
+            if self.loop_start.is_some() { u64::MAX } else { self.end() - self.position };
         let count = remaining.div_ceil(step).min(out.len() as u64);
         self.read(((position + count * step) / ONE) as usize + 4, window);
         let slope = [0, 1].map(|side| (to[side] - from[side]) / out.len() as f32);
@@ -96,7 +136,7 @@ impl Playhead {
         let decoder = self.decoder.0.get_or_insert_with(|| self.sound.decoder());
         window.clear();
         let mut next = match (self.position / ONE) as usize {
-            0 if self.looping => length - 1,
+            0 if self.loop_start.is_some() => length - 1,
             0 => {
                 window.push([0.0; 2]);
                 0
@@ -107,7 +147,11 @@ impl Playhead {
             let run = decoder.samples_from(next);
             let run = &run[..run.len().min(count - window.len()).min(length - next)];
             window.extend(run.iter().map(|&[left, right]| [left as f32, right as f32]));
-            next = if self.looping { (next + run.len()) % length } else { next + run.len() };
+            next = if self.loop_start.is_some() {
+                (next + run.len()) % length
+            } else {
+                next + run.len()
+            };
         }
         window.resize(count, [0.0; 2]);
         if self.mono {

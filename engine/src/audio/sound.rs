@@ -1,11 +1,11 @@
 //! Recorded sound, held as samples or still compressed.
 
 use std::fmt;
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::error::{Error, Result};
 use crate::limits;
+use crate::loaded::Loaded;
 
 /// The left and the right level at one instant.
 pub(crate) type Sample = [i16; 2];
@@ -51,12 +51,14 @@ impl Stream for Vec<Sample> {
 /// # Ok::<(), cubelet::Error>(())
 /// ```
 #[derive(Clone)]
-pub struct Sound {
+pub struct Sound(pub(crate) Loaded<Recording>);
+
+/// The data behind a [`Sound`].
+pub(crate) struct Recording {
     samples: Arc<dyn Stream>,
     /// At least 1.
     length: usize,
     rate: u32,
-    source: Option<Arc<Path>>,
 }
 
 impl Sound {
@@ -70,19 +72,23 @@ impl Sound {
 
     /// How many seconds it lasts at its own pitch.
     pub fn duration(&self) -> f32 {
-        (self.length as f64 / f64::from(self.rate)) as f32
+        (self.length() as f64 / f64::from(self.rate())) as f32
     }
 
     pub(crate) fn from_stereo(rate: u32, samples: Vec<Sample>) -> Result<Self> {
         Self::check_size(rate, samples.len() as u64)?;
-        Ok(Self { length: samples.len(), samples: Arc::new(samples), rate, source: None })
+        Ok(Self(Loaded::in_memory(Recording {
+            length: samples.len(),
+            samples: Arc::new(samples),
+            rate,
+        })))
     }
 
     /// A short sound is decoded now, since many voices may play it at once.
     pub(crate) fn from_stream(rate: u32, length: u64, samples: Arc<dyn Stream>) -> Result<Self> {
         Self::check_size(rate, length)?;
-        let sound = Self { samples, length: length as usize, rate, source: None };
-        if sound.length > LONGEST_DECODED * rate.min(96_000) as usize {
+        let sound = Self(Loaded::in_memory(Recording { samples, length: length as usize, rate }));
+        if sound.length() > LONGEST_DECODED * rate.min(96_000) as usize {
             return Ok(sound);
         }
         Self::from_stereo(rate, sound.to_samples())
@@ -97,50 +103,36 @@ impl Sound {
     }
 
     pub(crate) fn to_samples(&self) -> Vec<Sample> {
-        let (mut decoder, mut samples) = (self.decoder(), Vec::with_capacity(self.length));
-        while samples.len() < self.length {
+        let (mut decoder, mut samples) = (self.decoder(), Vec::with_capacity(self.length()));
+        while samples.len() < self.length() {
             let run = decoder.samples_from(samples.len());
-            samples.extend(run.iter().take(self.length - samples.len()));
+            samples.extend(run.iter().take(self.length() - samples.len()));
         }
         samples
     }
 
-    pub(crate) fn with_source(self, path: PathBuf) -> Self {
-        Self { source: Some(path.into()), ..self }
-    }
-
-    /// The file that it was loaded from.
-    pub(crate) fn source(&self) -> Option<&Path> {
-        self.source.as_deref()
-    }
-
-    /// The same for all clones of one sound.
-    pub(crate) fn identity(&self) -> usize {
-        Arc::as_ptr(&self.samples).addr()
-    }
-
     pub(crate) fn rate(&self) -> u32 {
-        self.rate
+        self.0.rate
     }
 
     pub(super) fn length(&self) -> usize {
-        self.length
+        self.0.length
     }
 
     pub(super) fn decoder(&self) -> Box<dyn Decoder> {
-        self.samples.clone().decoder()
+        self.0.samples.clone().decoder()
     }
 }
 
 /// Two sounds are equal if one is a clone of the other.
 impl PartialEq for Sound {
     fn eq(&self, other: &Self) -> bool {
-        self.identity() == other.identity()
+        self.0.identity() == other.0.identity()
     }
 }
 
 impl fmt::Debug for Sound {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "Sound({} samples at {} Hz)", self.length, self.rate)
+        write!(out, "Sound({} samples at {} Hz)", self.length(), self.rate())
     }
 }

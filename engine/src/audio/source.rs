@@ -33,6 +33,9 @@ pub struct AudioSource {
     pub pitch: f32,
     /// Whether it repeats, without a gap, until it is stopped.
     pub looping: bool,
+    /// The time in the sound, in seconds, that it repeats from. What comes before is played once, as
+    /// an intro. The default is 0.
+    pub loop_start: f32,
     /// Seconds in which the volume rises from 0 at the start. The default is 0.
     pub fade_in: f32,
     /// The group whose volume multiplies its own. The default is `"effects"`.
@@ -47,14 +50,26 @@ pub struct AudioSource {
     pub(super) started: Started,
 }
 
-/// The voice of a component that has started. A clone has not.
+/// Whether a component has started. A clone has not.
 #[derive(Debug)]
-pub(super) struct Started(pub Option<Voice>);
+pub(super) enum Started {
+    /// It will start from here.
+    Not(Progress),
+    As(Voice),
+}
 
 impl Clone for Started {
     fn clone(&self) -> Self {
-        Self(None)
+        Self::Not(Progress::default())
     }
+}
+
+/// How far a component has played.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Progress {
+    /// Seconds into its sound.
+    pub time: f64,
+    pub is_finished: bool,
 }
 
 impl AudioSource {
@@ -65,12 +80,13 @@ impl AudioSource {
             volume: 1.0,
             pitch: 1.0,
             looping: false,
+            loop_start: 0.0,
             fade_in: 0.0,
             group: "effects".into(),
             spatial: false,
             near: 1.0,
             far: 100.0,
-            started: Started(None),
+            started: Started::Not(Progress::default()),
         }
     }
 
@@ -90,6 +106,12 @@ impl AudioSource {
     #[must_use]
     pub fn with_looping(self, looping: bool) -> Self {
         Self { looping, ..self }
+    }
+
+    /// Makes it repeat from this many seconds into the sound.
+    #[must_use]
+    pub fn with_loop_start(self, seconds: f32) -> Self {
+        Self { looping: true, loop_start: seconds, ..self }
     }
 
     /// Sets the seconds in which it fades in.
@@ -118,7 +140,23 @@ impl AudioSource {
 
     /// The voice of a component, from the end of its first frame on.
     pub fn voice(&self) -> Option<Voice> {
-        self.started.0
+        match self.started {
+            Started::Not(_) => None,
+            Started::As(voice) => Some(voice),
+        }
+    }
+
+    /// The same source, which has not started and will do so from `progress`.
+    pub(crate) fn resuming(self, progress: Progress) -> Self {
+        Self { started: Started::Not(progress), ..self }
+    }
+
+    /// Takes over the voice of the component that this one replaces.
+    pub(crate) fn carry_on_from(&mut self, old: &Self) {
+        self.started = match old.started {
+            Started::Not(progress) => Started::Not(progress),
+            Started::As(voice) => Started::As(voice),
+        };
     }
 }
 

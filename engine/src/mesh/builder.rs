@@ -98,6 +98,7 @@ impl MeshBuilder {
             bvh: Default::default(),
             derived_tangents: Default::default(),
             undeformed: None,
+            is_reshaped: false,
         };
         shape.refit();
         Ok(Mesh(Arc::new(shape)))
@@ -124,6 +125,7 @@ impl Mesh {
             own_positions.copy_from_slice(positions);
             own_normals[..normals.len()].copy_from_slice(normals);
         });
+        Arc::make_mut(&mut self.0).is_reshaped = true;
         Ok(())
     }
 

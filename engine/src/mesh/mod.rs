@@ -58,6 +58,8 @@ pub(crate) struct MeshData {
     derived_tangents: [LazyTangents; 2],
     /// The mesh as it was built, if this is a deformed copy.
     undeformed: Option<Arc<MeshData>>,
+    /// Whether the game has set its vertices. No skin or morph target moves them then.
+    is_reshaped: bool,
 }
 
 impl Mesh {
@@ -120,6 +122,22 @@ impl Mesh {
     /// The [identity](Mesh::identity) of the mesh that this is a deformed copy of, or else its own.
     pub(crate) fn undeformed_identity(&self) -> usize {
         Arc::as_ptr(self.0.undeformed.as_ref().unwrap_or(&self.0)).addr()
+    }
+
+    /// The mesh that this is a posed copy of, or else itself.
+    pub(crate) fn unposed(&self) -> Self {
+        Self(
+            self.0
+                .undeformed
+                .clone()
+                .filter(|_| !self.0.is_reshaped)
+                .unwrap_or_else(|| self.0.clone()),
+        )
+    }
+
+    /// Whether [`Mesh::set_vertices`] has given it its shape.
+    pub(crate) fn is_reshaped(&self) -> bool {
+        self.0.is_reshaped
     }
 
     /// Whether this mesh has a clone.

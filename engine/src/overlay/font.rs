@@ -1,23 +1,24 @@
 //! Fonts, and the metrics of their glyphs.
 
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, LazyLock};
 use std::{array, fmt};
 
 use ab_glyph::{Font as _, FontArc, GlyphId};
 
 use crate::error::{Error, Result};
+use crate::loaded::Loaded;
 
 /// A typeface for the [`Hud`](crate::Hud). Clones share their data.
 ///
 /// The default is built in: Hack, a monospaced font with Latin, Greek and Cyrillic letters. It also
 /// supplies the characters that another font lacks.
 #[derive(Clone)]
-pub struct Font(Arc<FontData>);
+pub struct Font(pub(crate) Loaded<FontData>);
 
 /// A font, and the metrics that would be slow to read from it for every label. They are in the
 /// font's own units.
-pub(super) struct FontData {
+pub(crate) struct FontData {
     pub face: FontArc,
     /// No other font ever has this number, so a cache that is keyed by it can outlive the font.
     pub id: u64,
@@ -47,7 +48,7 @@ impl Font {
 
     fn new(face: FontArc) -> Self {
         static MADE: AtomicU64 = AtomicU64::new(0);
-        Self(Arc::new(FontData {
+        Self(Loaded::in_memory(FontData {
             id: MADE.fetch_add(1, Relaxed),
             units_per_em: face.units_per_em().unwrap_or(face.height_unscaled()),
             line_height: face.height_unscaled() + face.line_gap_unscaled(),
@@ -71,7 +72,7 @@ impl Font {
 
 impl FontData {
     /// The glyph for a character. It is glyph 0, a box, if the font lacks that character.
-    pub fn glyph(&self, character: char) -> Glyph {
+    pub(super) fn glyph(&self, character: char) -> Glyph {
         let known = self.ascii.get(character as usize).copied();
         known.unwrap_or_else(|| Glyph::find(&self.face, character))
     }

@@ -98,7 +98,7 @@ impl Hud {
 
     /// Sets the font of all later text, in later frames too.
     pub fn set_font(&mut self, font: Font) {
-        self.font = Some(font);
+        self.font = Some(Font(font.0.latest()));
     }
 
     /// Multiplies all later positions and sizes, in later frames too. With the frame's height over
@@ -141,15 +141,9 @@ impl Hud {
         }
     }
 
-    /// Gives each sprite the texture that `successor` has for its own, if any.
-    pub(crate) fn replace_textures(&mut self, successor: impl Fn(&Texture) -> Option<Texture>) {
-        for item in &mut self.items {
-            if let Content::Sprite(_, sprite) = &mut item.content
-                && let Some(texture) = successor(&sprite.texture)
-            {
-                sprite.replace_texture(texture);
-            }
-        }
+    /// Takes the newest version of a font whose file has been edited.
+    pub(crate) fn use_latest_font(&mut self) {
+        self.font = self.font.take().map(|font| Font(font.0.latest()));
     }
 
     pub(crate) fn clear(&mut self) {

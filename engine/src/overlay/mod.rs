@@ -10,5 +10,6 @@ pub(crate) mod statistics;
 mod text;
 
 pub use font::Font;
+pub(crate) use font::FontData;
 pub use gizmos::Gizmos;
 pub use hud::{Anchor, Hud, HudItem};

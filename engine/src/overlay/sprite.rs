@@ -24,14 +24,8 @@ pub(super) struct Sprite {
 }
 
 impl Sprite {
-    /// Shows the same share of another texture, which may have another size.
-    pub fn replace_texture(&mut self, texture: Texture) {
-        let [old, new] = [&self.texture, &texture].map(|it| Self::whole(it.clone()).size);
-        *self = Self { texture, corner: self.corner * new / old, size: self.size * new / old };
-    }
-
     pub fn whole(texture: Texture) -> Self {
-        let size = Vec2::new(texture.width() as f32, texture.height() as f32);
+        let size = texture.size().as_vec2();
         Self { texture, corner: Vec2::ZERO, size }
     }
 
@@ -51,7 +45,8 @@ impl Sprite {
         if a == 0.0 || taps.min_element() < 1.0 || visible.size.min_element() == 0 {
             return;
         }
-        let last = [self.texture.width() - 1, self.texture.height() - 1];
+        let texture = self.texture.current();
+        let last = texture.size - 1;
         // The texels along one axis that a pixel reads, counting pixels from the sprite's corner.
         let texels = |axis: usize, pixel: i32| {
             let start = self.corner[axis] + pixel as f32 * footprint[axis];
@@ -64,7 +59,6 @@ impl Sprite {
         columns.extend((first..first + visible.size.x).flat_map(|x| texels(0, x)));
 
         let weight = Vec4::new(r, g, b, 1.0) * a / taps.element_product();
-        let texture = self.texture.current();
         let sampler = Sampler { texture: &texture, columns, weight, srgb: Srgb::tables() };
         let is_plain = weight == Vec4::ONE;
         let is_one_to_one = is_plain && columns.is_sorted_by(|left, right| left + 1 == *right);

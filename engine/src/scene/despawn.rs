@@ -3,11 +3,12 @@
 //! A game may change any [`Parent`] at any time, so no list of children is kept. Descendants are
 //! found by scanning the parents against a bit set.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use hecs::{Entity, World};
 
-use super::hierarchy::Parent;
+use super::hierarchy::{Parent, ancestry};
+use crate::transform::Transform;
 
 /// Each scan finds at least one more level of a tree. After this many, it is faster to index every
 /// entity's children.
@@ -28,6 +29,42 @@ pub(crate) fn despawn_trees(world: &mut World, roots: impl IntoIterator<Item = E
             stack.extend(children.remove(&entity).unwrap_or_default());
         }
     }
+}
+
+/// Despawns these entities alone. A child of one stays where it is, below the nearest ancestor that is left.
+pub(crate) fn despawn_sparing_children(world: &mut World, entities: &[Entity]) {
+    let doomed: HashSet<Entity> =
+        entities.iter().copied().filter(|&it| world.contains(it)).collect();
+    if doomed.is_empty() {
+        return;
+    }
+    let links = world.query_mut::<(Entity, &Parent)>().into_iter();
+    let spared =
+        links.filter(|(child, parent)| doomed.contains(&parent.0) && !doomed.contains(child));
+    for child in Vec::from_iter(spared.map(|(child, _)| child)) {
+        let own = |entity| world.get::<&Transform>(entity).map_or(Transform::IDENTITY, |it| *it);
+        let mut matrix = own(child).affine();
+        let mut heir = None;
+        for ancestor in ancestry(world, child).skip(1) {
+            if !doomed.contains(&ancestor) {
+                heir = Some(ancestor);
+                break;
+            }
+            matrix = own(ancestor).affine() * matrix;
+        }
+        let (scale, rotation, position) = matrix.to_scale_rotation_translation();
+        if let Ok(mut transform) = world.get::<&mut Transform>(child) {
+            // A scale of zero leaves no rotation to be found.
+            let rotation =
+                if rotation.is_finite() { rotation.normalize() } else { transform.rotation };
+            *transform = Transform { position, rotation, scale };
+        }
+        match heir {
+            Some(heir) => _ = world.insert_one(child, Parent(heir)),
+            None => _ = world.remove_one::<Parent>(child),
+        }
+    }
+    entities.iter().for_each(|&entity| _ = world.despawn(entity));
 }
 
 /// Every descendant of `roots` with its parent, in the order of a query. There may be others too,

@@ -75,6 +75,7 @@ struct Particles {
     owed: f64,
     /// From [`Emitter::emit`].
     asked: u32,
+    skips_burst: bool,
     /// The random numbers and the last position, once it has started.
     running: Option<(Random, Vec3)>,
     /// Around the paths of the older particles and of the newer, before gravity. The two change places
@@ -154,6 +155,24 @@ impl Emitter {
         groups.iter().map(|group| group.count_alive(*clock)).sum()
     }
 
+    /// Whether its burst has come and gone.
+    pub(crate) fn is_spent(&self) -> bool {
+        let Particles { running, clock, groups, .. } = &self.particles;
+        let is_over =
+            groups.is_empty() || *clock > f64::from(self.lifetime.end.max(self.lifetime.start));
+        self.particles.skips_burst || (running.is_some() && is_over)
+    }
+
+    /// Leaves out the burst, as for an emitter that was saved after it.
+    pub(crate) fn skip_burst(&mut self) {
+        self.particles.skips_burst = true;
+    }
+
+    /// Takes over the particles of the emitter that this one replaces.
+    pub(crate) fn carry_on_from(&mut self, old: &Self) {
+        self.particles = old.particles.clone();
+    }
+
     /// Lets `seconds` pass, and returns whether the entity is to be despawned. Without a `place`, nothing
     /// is born.
     pub(crate) fn advance(&mut self, id: u32, place: Option<Affine3>, seconds: f32) -> bool {
@@ -166,7 +185,8 @@ impl Emitter {
 
     fn give_birth(&mut self, id: u32, place: &Affine3, seconds: f64) {
         let (particles, here) = (&mut self.particles, place.translation);
-        let burst = if particles.running.is_none() { self.burst } else { 0 };
+        let burst =
+            if particles.running.is_none() && !particles.skips_burst { self.burst } else { 0 };
         let at_once = std::mem::take(&mut particles.asked).saturating_add(burst) as usize;
         let first = || (Random::new(self.seed.unwrap_or(id.into())), here);
         let (mut random, before) = particles.running.take().unwrap_or_else(first);

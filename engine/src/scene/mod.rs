@@ -12,6 +12,7 @@ mod inherited;
 mod light;
 mod name;
 pub(crate) mod projector;
+pub(crate) mod smooth;
 pub(crate) mod spin;
 mod viewport;
 pub(crate) mod views;
@@ -26,6 +27,7 @@ pub use hierarchy::Parent;
 pub use inherited::{Hidden, Layers, TreeTint};
 pub use light::{NoShadowCasting, NoShadowReceiving, PointLight, SpotLight, Sun};
 pub use name::Name;
+pub use smooth::Smooth;
 pub use spin::Spin;
 pub use viewport::{PostEffects, RenderTarget, Viewport};
 

@@ -8,6 +8,7 @@ mod panorama;
 mod picture;
 
 pub use map::TextureMap;
+pub(crate) use panorama::LinearImage;
 pub use panorama::Panorama;
-pub(crate) use picture::{CurrentTexels, TextureData};
+pub(crate) use picture::{CurrentTexels, TextureData, WeakTexture};
 pub use picture::{Filter, Texture, Wrap};

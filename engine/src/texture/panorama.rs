@@ -1,11 +1,11 @@
 //! A picture of everything around a point, in the equirectangular projection.
 
 use std::fmt;
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Texture;
 use crate::error::{Error, Result};
+use crate::loaded::Loaded;
 
 /// The surroundings of a scene, as its background and as light. Clones share their pixels.
 ///
@@ -20,13 +20,12 @@ use crate::error::{Error, Result};
 /// ```
 #[derive(Clone)]
 pub struct Panorama {
-    image: Arc<LinearImage>,
-    source: Option<Arc<Path>>,
+    pub(crate) image: Loaded<LinearImage>,
     intensity: f32,
 }
 
 #[derive(PartialEq)]
-struct LinearImage {
+pub(crate) struct LinearImage {
     width: u32,
     height: u32,
     pixels: Vec<[f32; 3]>,
@@ -47,8 +46,7 @@ impl Panorama {
         if let Some(index) = pixels.iter().position(|pixel| !pixel.iter().all(is_light)) {
             return Err(Error::new(format_args!("pixel {index} is negative or not finite")));
         }
-        let image = Arc::new(LinearImage { width, height, pixels });
-        Ok(Self { image, source: None, intensity: 1.0 })
+        Ok(Self::showing(Loaded::in_memory(LinearImage { width, height, pixels })))
     }
 
     /// Sets what the pixels are multiplied by. The default is 1.
@@ -77,18 +75,13 @@ impl Panorama {
         &self.image.pixels
     }
 
-    /// The absolute path of the file that this was loaded from.
-    pub(crate) fn source(&self) -> Option<&Path> {
-        self.source.as_deref()
+    pub(crate) fn showing(image: Loaded<LinearImage>) -> Self {
+        Self { image, intensity: 1.0 }
     }
 
-    pub(crate) fn with_source(self, path: PathBuf) -> Self {
-        Self { source: Some(path.into()), ..self }
-    }
-
-    /// The same for all clones of one panorama, and for no other that is alive.
+    /// The same for all panoramas that share their pixels, and for no other that is alive.
     pub(crate) fn identity(&self) -> usize {
-        Arc::as_ptr(&self.image).addr()
+        Arc::as_ptr(self.image.data()).addr()
     }
 }
 
@@ -96,7 +89,7 @@ impl Panorama {
 impl PartialEq for Panorama {
     fn eq(&self, other: &Self) -> bool {
         self.intensity == other.intensity
-            && (self.identity() == other.identity() || self.image == other.image)
+            && (self.identity() == other.identity() || *self.image == *other.image)
     }
 }
 

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock, PoisonError, RwLock};
+use std::sync::{Arc, OnceLock, PoisonError, RwLock, Weak};
 
 use glam::UVec2;
 
@@ -52,8 +52,30 @@ pub enum Wrap {
 /// ```
 #[derive(Clone)]
 pub struct Texture {
+    /// The first texels. They never change, so textures of equal images can share them.
     data: Arc<TextureData>,
-    source: Option<Arc<Path>>,
+    handle: Arc<Handle>,
+}
+
+/// What the clones of one texture share with each other, and with no other texture.
+#[derive(Default)]
+struct Handle {
+    source: Option<PathBuf>,
+    /// The texels that have taken the place of the first. A frame holds on to those that it reads, so
+    /// no other thread can change them under it.
+    later: OnceLock<RwLock<Arc<TextureData>>>,
+}
+
+/// A way to a texture that does not keep it alive.
+pub(crate) struct WeakTexture {
+    data: Weak<TextureData>,
+    handle: Weak<Handle>,
+}
+
+impl WeakTexture {
+    pub fn upgrade(&self) -> Option<Texture> {
+        Some(Texture { data: self.data.upgrade()?, handle: self.handle.upgrade()? })
+    }
 }
 
 /// The data behind a [`Texture`]. All but level 0 is derived when a frame first needs it.
@@ -71,8 +93,6 @@ pub(crate) struct TextureData {
     alpha_mips: OnceLock<AlphaMips>,
     /// Whether these texels have replaced a texture's first ones. They then have no mip levels.
     pub is_replacement: bool,
-    /// A frame holds on to the texels that it reads, so no other thread can change them under it.
-    replacement: OnceLock<RwLock<Arc<TextureData>>>,
 }
 
 /// The texels that a texture has now.
@@ -129,20 +149,20 @@ impl Texture {
             level_starts: layout::level_starts(size, 1),
             ..Default::default()
         };
-        Ok(Self { data: Arc::new(data), source: None })
+        Ok(Self::sharing(Arc::new(data)))
     }
 
     /// Replaces the picture with another of the same size, in this texture and all its clones, at about
     /// the cost of copying it. From then on the texture has no mip levels, so it shimmers when far away.
     pub fn set_pixels(&self, rgba: &[u8]) -> Result {
         check_bytes(self.width(), self.height(), rgba)?;
-        let lock = self.data.replacement.get_or_init(RwLock::default);
-        let (mut current, size) =
-            (lock.write().unwrap_or_else(PoisonError::into_inner), self.data.size);
+        let lock = self.later_texels();
+        let mut current = lock.write().unwrap_or_else(PoisonError::into_inner);
+        let size = current.size;
         let mut base =
             Arc::get_mut(&mut current).map_or(Vec::new(), |old| std::mem::take(&mut old.base));
         layout::retile(size, rgba.as_chunks().0, &mut base);
-        let level_starts = self.data.level_starts;
+        let level_starts = current.level_starts;
         let new =
             TextureData { size, base, level_starts, is_replacement: true, ..Default::default() };
         match Arc::get_mut(&mut current) {
@@ -154,12 +174,12 @@ impl Texture {
 
     /// Texels across.
     pub fn width(&self) -> u32 {
-        self.data.size.x
+        self.size().x
     }
 
     /// Texels down.
     pub fn height(&self) -> u32 {
-        self.data.size.y
+        self.size().y
     }
 
     pub(crate) fn check_size(width: u32, height: u32) -> Result<()> {
@@ -175,49 +195,63 @@ impl Texture {
         self.data.texel(x, y)
     }
 
+    /// The size of the [current](Texture::current) texels. An edit of the file can change it.
     #[inline]
     pub(crate) fn size(&self) -> UVec2 {
-        self.data.size
+        self.current().size
     }
 
+    /// Whether it shows what [`Texture::set_pixels`] was given.
     #[inline]
     pub(crate) fn was_replaced(&self) -> bool {
-        self.data.replacement.get().is_some()
+        self.current().is_replacement
     }
 
     #[inline]
     pub(crate) fn current(&self) -> CurrentTexels<'_> {
-        let read = |lock: &RwLock<Arc<TextureData>>| {
-            lock.read().unwrap_or_else(PoisonError::into_inner).clone()
-        };
-        // Another thread may have made the lock, and not yet have filled it.
-        let replacement =
-            self.data.replacement.get().map(read).filter(|it: &Arc<TextureData>| it.is_replacement);
-        replacement.map_or(Cow::Borrowed(&self.data), Cow::Owned)
+        match self.handle.later.get() {
+            Some(lock) => Cow::Owned(lock.read().unwrap_or_else(PoisonError::into_inner).clone()),
+            None => Cow::Borrowed(&self.data),
+        }
+    }
+
+    fn later_texels(&self) -> &RwLock<Arc<TextureData>> {
+        self.handle.later.get_or_init(|| RwLock::new(self.data.clone()))
+    }
+
+    /// A texture of its own, whose texels are shared until it changes.
+    pub(crate) fn sharing(data: Arc<TextureData>) -> Self {
+        Self { data, handle: Arc::default() }
+    }
+
+    /// Makes this texture and all its clones show other texels, which may have another size.
+    pub(crate) fn show(&self, texels: Arc<TextureData>) {
+        *self.later_texels().write().unwrap_or_else(PoisonError::into_inner) = texels;
+    }
+
+    pub(crate) fn downgrade(&self) -> WeakTexture {
+        WeakTexture { data: Arc::downgrade(&self.data), handle: Arc::downgrade(&self.handle) }
     }
 
     /// The picture, as the bytes that [`Texture::new`] takes.
     pub(crate) fn to_rgba(&self) -> Vec<u8> {
-        bytemuck::cast_slice(&mips::untile(self.data.size, &self.current().base)).to_vec()
+        let texels = self.current();
+        bytemuck::cast_slice(&mips::untile(texels.size, &texels.base)).to_vec()
     }
 
     /// The absolute path of the file that this was loaded from, while it still shows that file.
     pub(crate) fn source(&self) -> Option<&Path> {
-        self.source.as_deref().filter(|_| !self.was_replaced())
+        self.handle.source.as_deref().filter(|_| !self.was_replaced())
     }
 
-    /// The same path, which only the clones of one load share.
-    pub(crate) fn shared_source(&self) -> Option<&Arc<Path>> {
-        self.source.as_ref()
-    }
-
+    /// A texture of its own, with the same first texels, that came from this file.
     pub(crate) fn with_source(self, path: PathBuf) -> Self {
-        Self { source: Some(path.into()), ..self }
+        Self { handle: Arc::new(Handle { source: Some(path), later: OnceLock::new() }), ..self }
     }
 
     /// The same for all clones of one texture, and for no other that is alive.
     pub(crate) fn identity(&self) -> usize {
-        Arc::as_ptr(&self.data).addr()
+        Arc::as_ptr(&self.handle).addr()
     }
 }
 

@@ -26,6 +26,14 @@ export function read(name) {
   return typeof saved === "string" ? Uint8Array.from(saved, (it) => it.charCodeAt(0)) : shipped.get(name);
 }
 
+export function isStored(name) {
+  return typeof storage()?.getItem(prefix + name) === "string";
+}
+
+export function forget(name) {
+  storage()?.removeItem(prefix + name);
+}
+
 export function names() {
   const saved = Object.keys(storage() ?? {}).filter((key) => key.startsWith(prefix));
   return [...shipped.keys(), ...saved.map((key) => key.slice(prefix.length))];

@@ -358,3 +358,27 @@ fn a_finished_animation_keeps_its_last_pose_while_it_fades_out() {
     rig.player().cross_fade("high", 1.0).unwrap();
     assert_near(rig.after(0.5).position, vec3(1.0, 5.0, 0.0));
 }
+
+#[test]
+fn a_weight_that_is_not_a_number_counts_as_none() {
+    let mut file = Gltf::triangle().skinned();
+    let weights = file.floats(
+        "VEC4",
+        &[[f32::NAN; 4], [f32::INFINITY, 1.0, 0.0, 0.0], [0.0, 1.0, f32::NAN, 0.0]],
+    );
+    file.attribute("WEIGHTS_0", weights);
+    let mut rig = Rig::new(&file);
+    rig.transform("tip").position.z = 1.0;
+    rig.after(0.0);
+    assert_eq!(rig.mesh().positions(), [Vec3::ZERO, Vec3::X + Vec3::Z, Vec3::Y + Vec3::Z]);
+}
+
+#[test]
+fn a_despawned_bone_is_at_rest_whatever_was_drawn_before() {
+    let mut rig = Rig::new(&Gltf::triangle().skinned());
+    rig.transform("tip").position.z = 1.0;
+    rig.after(0.0);
+    rig.app.world.despawn(rig.instance.part("tip").unwrap()).unwrap();
+    rig.after(0.0);
+    assert_eq!(rig.mesh().positions(), [Vec3::ZERO, Vec3::X, Vec3::Y]);
+}

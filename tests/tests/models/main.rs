@@ -13,6 +13,7 @@ mod memory;
 mod morphs;
 mod nodes;
 mod obj;
+mod sharing;
 mod showcase;
 mod spawning;
 

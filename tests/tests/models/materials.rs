@@ -219,3 +219,23 @@ fn transmission_blends_and_ignores_the_alpha_of_an_opaque_material() {
     assert_eq!(only_piece(&half).1.transmission(), 0.5);
     assert_warnings(&half, &["transmission textures"]);
 }
+
+#[test]
+fn glass_covers_what_its_own_alpha_mode_says() {
+    let seen = |mode: &str, alpha: u8| {
+        let mut file = Gltf::textured();
+        let color = add_texture(&mut file, &[[255, 0, 0, alpha]]);
+        let json = json!({
+            "pbrMetallicRoughness": {"baseColorTexture": color, "metallicFactor": 0}, "alphaMode": mode,
+            "extensions": {"KHR_materials_transmission": {"transmissionFactor": 0.1}},
+        });
+        let (mut app, ..) = stage(&file.set("/materials", json!([json])).load().unwrap());
+        app.environment.background = Color::hex(0x0000ff);
+        app.world.spawn((Transform::at(0.3, 0.3, 1.0), Camera::default()));
+        app.step(0.0).unwrap();
+        app.frame().pixel(16, 16)
+    };
+    let glass = seen("BLEND", 255);
+    assert_eq!([seen("OPAQUE", 0), seen("MASK", 140), seen("MASK", 120)], [glass, glass, 0x0000ff]);
+    assert!(glass != 0x0000ff && seen("BLEND", 140) != glass);
+}

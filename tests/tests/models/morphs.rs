@@ -199,3 +199,34 @@ fn a_saved_scene_keeps_the_weights_and_leaves_the_mesh_to_the_model() {
         assert_eq!(lift(&app.world.get::<&Mesh>(entities[1]).unwrap()), expected);
     }
 }
+
+#[test]
+fn a_mesh_that_the_game_puts_on_a_morphed_part_looks_the_same_whatever_was_drawn_before() {
+    type Swap = fn(&Mesh) -> Mesh;
+    let swaps: [(Swap, f32); 4] = [
+        (Mesh::clone, 1.0),
+        (|rest| Mesh::builder(rest.positions()).colors([Color::BLACK; 3]).build().unwrap(), 1.0),
+        (|_| Mesh::builder([Vec3::Z * 7.0, Vec3::X, Vec3::Y]).build().unwrap(), 7.0),
+        (
+            |rest| {
+                let mut mesh = rest.clone();
+                mesh.set_vertices(&[Vec3::Z * 5.0, Vec3::X, Vec3::Y], &[]).unwrap();
+                mesh
+            },
+            5.0,
+        ),
+    ];
+    for ((swap, expected), draws_first) in
+        swaps.into_iter().flat_map(|it| [(it, false), (it, true)])
+    {
+        let mut rig = Rig::new(&morphing(Gltf::triangle()));
+        let mesh = swap(&rig.mesh());
+        weights(&rig)[0] = 1.0;
+        if draws_first {
+            rig.after(0.0);
+        }
+        rig.app.world.insert_one(rig.instance.part("it").unwrap(), mesh).unwrap();
+        rig.after(0.0);
+        assert_eq!(lift(&rig.mesh()), expected);
+    }
+}

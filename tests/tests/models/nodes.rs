@@ -227,3 +227,43 @@ fn primitives_with_the_same_accessors_share_one_mesh() {
     assert_eq!(first.positions().as_ptr(), second.positions().as_ptr());
     assert!(sheet.is_double_sided() && !solid.is_double_sided());
 }
+
+#[test]
+fn a_lamp_that_reaches_nothing_dims_no_other_light() {
+    let sun = json!({"type": "directional", "intensity": 3});
+    let with = |lamp: Value| lit(json!([sun, lamp]));
+    let spot = json!({"type": "spot", "intensity": 2000, "spot": {"outerConeAngle": 0.3}});
+    let files = [
+        with(json!({"type": "point", "intensity": 2000, "range": 1.5})),
+        with(spot.clone()).set("/nodes/2/rotation", json!([0, 1, 0, 0])),
+        with(spot.clone()).set("/nodes/2/translation", json!([9, 0, 2])),
+        with(spot.clone())
+            .set("/nodes/2/extensions/KHR_node_visibility", json!({"visible": false})),
+    ];
+    let intensity = |file: &Gltf| component::<Sun>(&file.load().unwrap(), "0").unwrap().intensity;
+    assert_eq!(files.each_ref().map(intensity), [3.0 / PI; 4]);
+    assert!(intensity(&with(spot)) < 0.1);
+}
+
+#[test]
+fn a_node_that_is_not_visible_is_hidden_with_its_skinned_mesh_until_the_game_shows_it() {
+    let hidden = json!({"KHR_node_visibility": {"visible": false}});
+    for file in [Gltf::triangle(), Gltf::triangle().skinned()] {
+        let file = file.set("/nodes/0/extensions", hidden.clone());
+        let studio = cubelet_tests::Studio::default();
+        let file = file.set("/extensionsRequired", json!(["KHR_node_visibility"]));
+        let (mut app, _, instance) =
+            stage(&Model::load(studio.write("a.glb", file.glb())).unwrap());
+        app.world.spawn((Transform::at(0.3, 0.3, 1.0), Camera::default()));
+        let is_seen = |app: &mut App| {
+            app.step(0.0).unwrap();
+            app.frame().pixel(16, 16) != 0
+        };
+        assert!(!is_seen(&mut app));
+        app.world.remove_one::<cubelet::Hidden>(instance.part("it").unwrap()).unwrap();
+        app.save_scene(studio.path("saved.json")).unwrap();
+        app.world.clear();
+        app.load_scene(studio.path("saved.json")).unwrap();
+        assert!(is_seen(&mut app));
+    }
+}

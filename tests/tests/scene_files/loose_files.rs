@@ -41,7 +41,7 @@ fn an_edited_texture_shows_on_entities_that_are_there_and_on_those_that_follow()
 }
 
 #[test]
-fn a_sprite_shows_the_same_share_of_a_texture_that_has_grown() -> Result {
+fn a_sprite_shows_a_texture_that_has_grown_as_a_new_run_would() -> Result {
     let (folder, mut app) = (Folder::new(), app());
     let halves = |width, right| {
         let color = |x, _| image::Rgb(if x < width / 2 { [9; 3] } else { right });
@@ -51,7 +51,10 @@ fn a_sprite_shows_the_same_share_of_a_texture_that_has_grown() -> Result {
     halves(2, RED);
     let texture = Texture::load(folder.path("t.png"))?;
     app.add_system(Stage::Update, move |ctx| {
-        ctx.hud.sprite(Vec2::ZERO, vec2(96.0, 64.0), &texture).region(Vec2::X, Vec2::ONE);
+        let half = texture.width() as f32 / 2.0;
+        ctx.hud
+            .sprite(Vec2::ZERO, vec2(96.0, 64.0), &texture)
+            .region(Vec2::X * half, vec2(half, 1.0));
     });
     assert_eq!(centre(&mut app), 0xff0000);
     halves(8, [0, 0, 255]);
@@ -146,5 +149,81 @@ fn a_skinned_model_that_is_saved_again_unchanged_walks_on_as_if_it_had_not_been(
     edit(&folder, "robot.glb", bytes);
     assert_eq!(edited.reload_scenes(), Ok(true));
     assert_same_picture(&mut edited, &mut untouched, 0.1);
+    Ok(())
+}
+
+#[test]
+fn an_edited_texture_reaches_emitters_and_shaders() -> Result {
+    let folder = Folder::new();
+    let texture = Texture::load(folder.write("t.png", png(RED)))?;
+    let (mut particles, mut shaded) = (app(), app());
+    particles.world.spawn((Transform::at(0.0, 0.0, 2.0), Camera::default()));
+    let puff =
+        cubelet::Emitter::burst(1).with_spread(0.0).with_sizes([1.0]).with_colors([Color::WHITE]);
+    particles.world.spawn((Transform::IDENTITY, puff.with_texture(texture.clone())));
+    let shader = cubelet::Shader::surface(|surface| {
+        surface.albedo = surface.sample(&texture, surface.uv).rgb()
+    })?;
+    spawn_wall(&mut shaded, Material::default().with_shader(shader));
+    assert_eq!([centre(&mut particles), centre(&mut shaded)], [0xff0000; 2]);
+    edit(&folder, "t.png", png([0, 0, 255]));
+    assert_eq!(shaded.reload_scenes(), Ok(true));
+    assert_eq!([centre(&mut particles), centre(&mut shaded)], [0x0000ff; 2]);
+    Ok(())
+}
+
+#[test]
+fn an_edited_panorama_and_an_edited_sound_take_over() -> Result {
+    let (folder, mut app) = (Folder::new(), app());
+    let hum = |level: i16| {
+        let spec = hound::WavSpec {
+            channels: 1,
+            sample_rate: 48_000,
+            bits_per_sample: 16,
+            sample_format: hound::SampleFormat::Int,
+        };
+        let mut file = std::io::Cursor::new(Vec::new());
+        let mut writer = hound::WavWriter::new(&mut file, spec).unwrap();
+        (0..100).for_each(|_| writer.write_sample(level).unwrap());
+        writer.finalize().unwrap();
+        file.into_inner()
+    };
+    app.world.spawn((Transform::IDENTITY, Camera::default()));
+    app.environment.panorama = Some(cubelet::Panorama::load(folder.write("sky.png", png(RED)))?);
+    let sound = cubelet::Sound::load(folder.write("hum.wav", hum(1000)))?;
+    app.audio.play(cubelet::AudioSource::new(&sound).with_looping(true));
+    app.step(0.1)?;
+    edit(&folder, "sky.png", png([0, 0, 255]));
+    edit(&folder, "hum.wav", hum(2000));
+    assert_eq!(app.reload_scenes(), Ok(true));
+    assert_eq!(app.events.read::<cubelet::Reloaded>().len(), 2);
+    app.audio.play(&sound);
+    app.step(0.001)?;
+    assert_eq!((app.audio.heard()[30], app.frame().pixel(48, 32)), ([4000; 2], 0x0000ff));
+    Ok(())
+}
+
+#[test]
+fn an_edited_model_reaches_entities_that_were_given_one_of_its_meshes() -> Result {
+    let (folder, mut app) = (Folder::new(), app());
+    let root = app.world.spawn(());
+    let model = Model::load(folder.write("m.obj", objects(&["hand"], 1.0)))?;
+    let hand = model.spawn(&mut app.world, root)?.parts()[0];
+    let mesh = Mesh::clone(&*app.world.get::<&Mesh>(hand)?);
+    let ghost = app.world.spawn((mesh,));
+    edit(&folder, "m.obj", objects(&["hand"], 3.0));
+    assert_eq!((app.reload_scenes(), width(&app, ghost)), (Ok(true), 3.0));
+    Ok(())
+}
+
+#[test]
+fn loads_of_equal_images_are_textures_of_their_own() -> Result {
+    let (folder, mut app) = (Folder::new(), app());
+    let paths = ["shown.png", "edited.png", "shown.png"].map(|name| folder.write(name, png(RED)));
+    let [shown, _edited, painted] = paths.map(|path| Texture::load(path).unwrap());
+    spawn_wall(&mut app, Material::default().with_texture(shown));
+    painted.set_pixels(&[0, 255, 0, 255])?;
+    edit(&folder, "edited.png", png([0, 0, 255]));
+    assert_eq!((app.reload_scenes(), centre(&mut app)), (Ok(true), 0xff0000));
     Ok(())
 }

@@ -2,9 +2,11 @@
 
 mod abuse;
 mod fixture;
+mod keeping;
 mod loading;
 mod looks;
 mod loose_files;
+mod merging;
 mod models;
 mod physics;
 mod refusing;
@@ -22,14 +24,7 @@ use tempfile::TempDir;
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 struct Health {
-    #[serde(deserialize_with = "finite")]
     points: f32,
-}
-
-/// serde reads 1e300 as an infinite `f32`, which a scene cannot be saved with.
-fn finite<'de, D: serde::Deserializer<'de>>(input: D) -> Result<f32, D::Error> {
-    let number = Some(f32::deserialize(input)?).filter(|number| number.is_finite());
-    number.ok_or_else(|| serde::de::Error::custom("too large"))
 }
 
 /// An empty game that draws small frames.

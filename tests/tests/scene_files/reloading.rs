@@ -21,7 +21,7 @@ fn red_wall() -> (Folder, App) {
 }
 
 #[test]
-fn an_edited_scene_replaces_its_entities_and_spares_the_games() {
+fn an_entry_that_is_deleted_takes_its_entity_and_spares_the_games() {
     let (folder, mut app) = red_wall();
     let (wall, own) = (named(&app, "wall"), app.world.spawn((Transform::IDENTITY,)));
     assert_eq!(app.reload_scenes(), Ok(false));

@@ -101,7 +101,7 @@ fn a_texture_from_a_file_stays_a_reference_until_the_file_is_gone() {
     folder.write("art/t.png", png([9, 99, 199]));
     let mut app = loaded(&folder.write("art/a.json", wall("t.png")));
     round_trip(&mut app, &folder);
-    assert_eq!(saved_json(&folder)["materials"]["material0"]["texture"], "art/t.png");
+    assert_eq!(saved_json(&folder)["materials"]["wall"]["texture"], "art/t.png");
 
     fs::remove_dir_all(folder.path("art")).unwrap();
     assert_eq!(centre(&mut round_trip(&mut app, &folder)), 0x0963c7);

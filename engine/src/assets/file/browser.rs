@@ -16,6 +16,9 @@ extern "C" {
     fn size(name: &str) -> Option<u32>;
     fn read(name: &str) -> Option<Vec<u8>>;
     fn names() -> Vec<String>;
+    #[wasm_bindgen(js_name = isStored)]
+    fn is_stored(name: &str) -> bool;
+    fn forget(name: &str);
     /// Returns why it failed, if it did.
     fn write(name: &str, bytes: &[u8]) -> Option<String>;
 }
@@ -71,6 +74,16 @@ pub(crate) fn replace(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result) 
     let mut bytes = Vec::new();
     let store = |bytes: &[u8]| write(&name_of(path), bytes).map(Error::new).map_or(Ok(()), Err);
     fill(&mut bytes).and_then(|()| store(&bytes)).map_err(|error| error.at(path.display()))
+}
+
+pub(crate) fn remove(path: &Path) -> io::Result<()> {
+    forget(&name_of(path));
+    Ok(())
+}
+
+/// Whether [`replace`] would destroy what is at `path`. A file of the page is only hidden.
+pub(crate) fn is_at_risk(path: &Path) -> bool {
+    is_stored(&name_of(path))
 }
 
 /// Storage has no folders and no permissions, so only a write can tell.

@@ -1,8 +1,9 @@
 //! Noticing that files have changed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use super::read::real_path;
 use super::source::{Metadata, source};
 
 /// Files, and the time and length that each had when it was last seen. A missing one has none.
@@ -10,6 +11,13 @@ use super::source::{Metadata, source};
 pub(crate) struct Watch(BTreeMap<PathBuf, Option<Metadata>>);
 
 impl Watch {
+    /// Watches one file. Like [`Watch::add`], it comes before reading.
+    pub fn of(path: &Path) -> Self {
+        let mut watch = Self::default();
+        watch.add(path);
+        watch
+    }
+
     /// Call this before reading the file, so that an edit during the read still counts as a change.
     pub fn add(&mut self, path: &Path) {
         if let Ok(path) = source().absolute(path) {
@@ -20,6 +28,24 @@ impl Watch {
     /// Also watches the files of `newer`, as they looked there.
     pub fn merge(&mut self, newer: Self) {
         self.0.extend(newer.0);
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.0.keys().map(PathBuf::as_path)
+    }
+
+    pub fn retain(&mut self, keep: impl Fn(&Path) -> bool) {
+        self.0.retain(|path, _| keep(path));
+    }
+
+    /// Overlooks what has happened to these files so far.
+    pub fn accept(&mut self, real_paths: &HashSet<PathBuf>) {
+        for (path, seen) in &mut self.0 {
+            let now = source().metadata(path).ok();
+            if now != *seen && real_paths.contains(&real_path(path)) {
+                *seen = now;
+            }
+        }
     }
 
     /// Whether any file has changed since the last call.

@@ -40,6 +40,15 @@ pub(crate) fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result)
     replace().map_err(|error| error.at(path.display()))
 }
 
+pub(crate) fn remove(path: &Path) -> io::Result<()> {
+    fs::remove_file(path)
+}
+
+/// Whether [`replace`] would destroy what is at `path`.
+pub(crate) fn is_at_risk(path: &Path) -> bool {
+    path.is_file()
+}
+
 /// Fails now if [`replace`] would fail later for want of a folder, a file's name or permission.
 pub(crate) fn check_writable(path: &Path) -> Result {
     create_temporary(path).map(drop).map_err(|error| error.at(path.display()))

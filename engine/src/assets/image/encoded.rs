@@ -3,15 +3,17 @@
 use std::borrow::Cow;
 use std::io::Cursor;
 use std::path::Path;
+use std::sync::Arc;
 
 use image::codecs::hdr::HdrDecoder;
 use image::{ColorType, DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 
 use super::{jpeg, ktx2};
+use crate::assets::table::{self, Fingerprint};
 use crate::color::decode_level;
 use crate::error::{Error, Result};
 use crate::limits;
-use crate::texture::{Panorama, Texture};
+use crate::texture::{Panorama, Texture, TextureData};
 
 /// A PNG has at least one bit a texel, and deflate shrinks by at most 1032. A JPEG holds fewer.
 const MOST_TEXELS_A_BYTE: u64 = 8 * 1032;
@@ -59,9 +61,12 @@ impl<'a> EncodedImage<'a> {
             .then(|| Error::new("the JPEG is cut short, so part of the picture is missing"))
     }
 
-    pub fn to_texture(&self) -> Result<Texture> {
-        self.check_memory(KEPT_BYTES_A_TEXEL)?;
-        Texture::new(self.width, self.height, &self.to_rgba()?)
+    /// The texels that every texture of these bytes shares.
+    pub fn to_texels(&self) -> Result<Arc<TextureData>> {
+        table::get_or_load(Fingerprint::of(&self.bytes), || {
+            self.check_memory(KEPT_BYTES_A_TEXEL)?;
+            Ok(Texture::new(self.width, self.height, &self.to_rgba()?)?.current().into_owned())
+        })
     }
 
     pub fn to_panorama(&self) -> Result<Panorama> {

@@ -4,8 +4,7 @@ mod encoded;
 mod jpeg;
 pub(super) mod ktx2;
 
-use std::cell::RefCell;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use image::codecs::hdr::HdrEncoder;
@@ -15,25 +14,33 @@ use image::{ExtendedColorType, ImageEncoder};
 pub(super) use encoded::{EncodedImage, KEPT_BYTES_A_TEXEL, SCRATCH_BYTES_A_TEXEL};
 
 use super::file::{self, Watch};
-use super::loads::{Asset, Loads};
+use super::replacements::Replacements;
+use super::watched::{self, Decode, Follower};
 use crate::error::{Error, Result, warn};
-use crate::texture::{Panorama, Texture};
+use crate::texture::{LinearImage, Panorama, Texture, TextureData, WeakTexture};
 
-thread_local! {
-    /// These are not the app's, because [`Texture::load`] is called without one.
-    pub(super) static TEXTURES: RefCell<Loads<Texture>> = RefCell::new(Loads::new());
-}
+impl Follower for WeakTexture {
+    type Data = Arc<TextureData>;
 
-impl Asset for Texture {
-    type Shared = Path;
-
-    fn shared(&self) -> Option<&Arc<Path>> {
-        self.shared_source()
+    fn read(path: &Path, _: &mut Watch) -> Result<Self::Data> {
+        decode(&file::read(path)?, Some(path), EncodedImage::to_texels)
     }
 
-    fn read_watching(path: &Path, watch: &mut Watch) -> Result<Self> {
-        watch.add(path);
-        Self::read(path)
+    fn is_in_use(&self) -> bool {
+        self.upgrade().is_some()
+    }
+
+    /// What the game has put into a texture stays.
+    fn follow(&self, texels: &Self::Data, _: &mut Replacements) {
+        if let Some(texture) = self.upgrade().filter(|texture| !texture.was_replaced()) {
+            texture.show(texels.clone());
+        }
+    }
+}
+
+impl Decode for LinearImage {
+    fn decode(bytes: Vec<u8>, path: &Path) -> Result<Arc<Self>> {
+        Ok(decode(&bytes, Some(path), EncodedImage::to_panorama)?.image.data().clone())
     }
 }
 
@@ -43,34 +50,39 @@ impl Texture {
     /// A JPEG that is cut short loads as far as it goes, with a warning on standard error. In a
     /// window, the texture is loaded again whenever its file changes.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        TEXTURES.with_borrow_mut(|textures| textures.load(path.as_ref()))
+        let path = path.as_ref();
+        let mut watch = Watch::of(path);
+        let texels = WeakTexture::read(path, &mut watch)?;
+        Ok(Self::sharing(texels).following(file::source().absolute(path)?, watch))
     }
 
-    /// Like [`Texture::load`], without watching the file.
-    pub(super) fn read(path: &Path) -> Result<Self> {
-        let texture = decode(&file::read(path)?, Some(path), EncodedImage::to_texture)?;
-        Ok(texture.with_source(file::source().absolute(path)?))
+    /// A texture of its own, which follows the edits of the file at the absolute `path`.
+    pub(super) fn following(self, path: PathBuf, watch: Watch) -> Self {
+        let texture = self.with_source(path.clone());
+        watched::add(path, watch, texture.downgrade());
+        texture
     }
 
     /// Reads an image from memory, such as one from `include_bytes!`. It takes the formats of
     /// [`Texture::load`] except TGA, which only a file's name tells apart.
     pub fn decode(bytes: &[u8]) -> Result<Self> {
-        decode(bytes, None, EncodedImage::to_texture)
+        decode(bytes, None, EncodedImage::to_texels).map(Self::sharing)
     }
 
-    /// Writes the full-size level as a PNG file.
-    pub(crate) fn save(&self, path: &Path) -> Result<()> {
-        let size = (self.width(), self.height());
-        save_png(path, &self.to_rgba(), size, ExtendedColorType::Rgba8)
+    /// The full-size level as a PNG file.
+    pub(super) fn encode(&self) -> Result<Vec<u8>> {
+        let [width, height] = self.size().to_array();
+        let mut bytes = Vec::new();
+        let encoder = PngEncoder::new(&mut bytes);
+        let written = encoder.write_image(&self.to_rgba(), width, height, ExtendedColorType::Rgba8);
+        written.map(|()| bytes).map_err(Error::new)
     }
 }
 
 impl Panorama {
     /// Reads an equirectangular picture: Radiance HDR, or an sRGB image such as a PNG or a JPEG.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        let panorama = decode(&file::read(path)?, Some(path), EncodedImage::to_panorama)?;
-        Ok(panorama.with_source(file::source().absolute(path)?))
+        watched::load(path.as_ref()).map(Self::showing)
     }
 
     /// Reads such a picture from memory.
@@ -78,14 +90,14 @@ impl Panorama {
         decode(bytes, None, EncodedImage::to_panorama)
     }
 
-    /// Writes the pixels as a Radiance HDR file.
-    pub(crate) fn save(&self, path: &Path) -> Result<()> {
-        let (width, height) = (self.width(), self.height());
-        let bytes = bytemuck::cast_slice(self.pixels());
-        file::replace(path, |out| {
-            let encoder = HdrEncoder::new(out);
-            encoder.write_image(bytes, width, height, ExtendedColorType::Rgb32F).map_err(Error::new)
-        })
+    /// The pixels as a Radiance HDR file.
+    pub(super) fn encode(&self) -> Result<Vec<u8>> {
+        let pixels = bytemuck::cast_slice(self.pixels());
+        let mut bytes = Vec::new();
+        let encoder = HdrEncoder::new(&mut bytes);
+        let written =
+            encoder.write_image(pixels, self.width(), self.height(), ExtendedColorType::Rgb32F);
+        written.map(|()| bytes).map_err(Error::new)
     }
 }
 
@@ -102,11 +114,4 @@ fn decode<'a, T>(
         warn(named(flaw));
     }
     Ok(converted)
-}
-
-fn save_png(path: &Path, bytes: &[u8], size: (u32, u32), kind: ExtendedColorType) -> Result<()> {
-    file::replace(path, |out| {
-        let encoded = PngEncoder::new(out).write_image(bytes, size.0, size.1, kind);
-        encoded.map_err(Error::new)
-    })
 }

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use super::sources::Sources;
 use crate::assets::file;
 use crate::assets::image::EncodedImage;
+use crate::assets::table::{self, Fingerprint};
 use crate::error::{Error, Result};
 use crate::texture::Texture;
 
@@ -67,7 +68,9 @@ impl<'a> Job<'a> {
 
     fn decode(&mut self) {
         self.texture = Some(match &self.image {
-            Ok(image) => image.to_texture().map_err(|error| error.at(&self.name)),
+            Ok(image) => {
+                image.to_texels().map(Texture::sharing).map_err(|error| error.at(&self.name))
+            }
             Err(error) => Err(error.clone()),
         });
     }
@@ -112,5 +115,9 @@ pub(super) fn generate(
     sources.in_parallel(&mut rows, |(row, y)| {
         row.iter_mut().zip(0..).for_each(|(made, x)| *made = texel(x, *y));
     });
-    Texture::new(width, height, rgba.as_flattened())
+    let rgba = rgba.as_flattened();
+    let texels = table::get_or_load(Fingerprint::of((width, rgba)), || {
+        Ok(Texture::new(width, height, rgba)?.current().into_owned())
+    });
+    texels.map(Texture::sharing)
 }

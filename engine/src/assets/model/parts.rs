@@ -1,5 +1,6 @@
 //! The tree that a model file is read into, and that each instance copies.
 
+use std::collections::{HashMap, VecDeque};
 use std::ops::{Deref, Range};
 use std::sync::Arc;
 
@@ -19,6 +20,7 @@ pub(super) struct Part {
     pub parent: Option<usize>,
     pub transform: Transform,
     pub piece: Option<Piece>,
+    pub is_hidden: bool,
     /// Few parts have these, so they are kept apart.
     pub light: Option<Box<Light>>,
     pub camera: Option<Box<Camera>>,
@@ -57,6 +59,7 @@ impl Parts {
             parent,
             transform,
             piece: None,
+            is_hidden: false,
             light: None,
             camera: None,
             morph_weights: None,
@@ -120,6 +123,39 @@ impl Parts {
         self.0[part].morph_weights = Some(Box::new(weights));
     }
 
+    pub fn hide(&mut self, part: usize) {
+        self.0[part].is_hidden = true;
+    }
+
+    /// For each part, whether neither it nor any above it is hidden.
+    pub fn visibilities(&self) -> Vec<bool> {
+        let mut is_visible = Vec::with_capacity(self.len());
+        for part in &self.0 {
+            is_visible.push(!part.is_hidden && part.parent.is_none_or(|parent| is_visible[parent]));
+        }
+        is_visible
+    }
+
+    /// For each part, the one that it was in an `earlier` version of the file. Parts go by their
+    /// names, and those without one by their order below their parent.
+    pub fn counterparts(&self, earlier: &Self) -> Vec<Option<usize>> {
+        let mut waiting: HashMap<PartKey<'_>, VecDeque<usize>> = HashMap::new();
+        for (index, part) in earlier.iter().enumerate() {
+            let key = part.name.as_deref().map_or(PartKey::Below(part.parent), PartKey::Named);
+            waiting.entry(key).or_default().push_back(index);
+        }
+        let mut found: Vec<Option<usize>> = Vec::with_capacity(self.len());
+        for part in self.iter() {
+            let key = match (part.name.as_deref(), part.parent) {
+                (Some(name), _) => Some(PartKey::Named(name)),
+                (None, Some(parent)) => found[parent].map(|parent| PartKey::Below(Some(parent))),
+                (None, None) => Some(PartKey::Below(None)),
+            };
+            found.push(key.and_then(|key| waiting.get_mut(&key)?.pop_front()));
+        }
+        found
+    }
+
     /// Frees a part's name for another.
     pub fn take_name(&mut self, part: usize) -> Option<String> {
         self.0[part].name.take()
@@ -148,6 +184,13 @@ impl Parts {
         }
         Ok(bounds.unwrap_or(Aabb::around([Vec3::ZERO])))
     }
+}
+
+/// What a part is known by from one version of its file to the next.
+#[derive(PartialEq, Eq, Hash)]
+enum PartKey<'a> {
+    Named(&'a str),
+    Below(Option<usize>),
 }
 
 impl Deref for Parts {

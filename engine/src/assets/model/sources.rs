@@ -1,11 +1,12 @@
 //! The files that a model draws on, and the warnings that reading them gives.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::path::{Component, Path, PathBuf};
 
 use crate::assets::file;
 use crate::assets::image::{KEPT_BYTES_A_TEXEL, SCRATCH_BYTES_A_TEXEL};
+use crate::assets::table::Fingerprint;
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::simd::SimdLevel;
@@ -17,7 +18,8 @@ const MOST_WARNINGS: usize = 100;
 /// What one load has read so far.
 pub(super) struct Sources {
     model: PathBuf,
-    others: BTreeSet<PathBuf>,
+    /// A file that could not be read has no fingerprint.
+    others: BTreeMap<PathBuf, Option<Fingerprint>>,
     /// A small file can name a large one many times, so the sums have limits too.
     file_bytes: u64,
     texels: u64,
@@ -32,7 +34,7 @@ impl Sources {
     pub fn new(model: &Path) -> Self {
         Self {
             model: model.to_owned(),
-            others: BTreeSet::new(),
+            others: BTreeMap::new(),
             file_bytes: 0,
             texels: 0,
             waiting_texels: 0,
@@ -60,16 +62,18 @@ impl Sources {
     }
 
     pub fn read(&mut self, path: &Path) -> Result<Vec<u8>> {
-        self.others.insert(path.to_owned());
+        self.others.insert(path.to_owned(), None);
         self.file_bytes += file::source().metadata(path).map_or(0, |file| file.bytes);
         limits::check("bytes in a model's files", self.file_bytes, limits::FILE_BYTES)
             .map_err(|error| error.at(path.display()))?;
-        file::read(path)
+        let bytes = file::read(path)?;
+        self.others.insert(path.to_owned(), Some(Fingerprint::of(&bytes)));
+        Ok(bytes)
     }
 
     /// Whether this file has been read, or looked for in vain.
     pub fn has_tried(&self, path: &Path) -> bool {
-        self.others.contains(path)
+        self.others.contains_key(path)
     }
 
     /// The bytes of the files that have been read, besides the model's own.
@@ -99,12 +103,28 @@ impl Sources {
         (self.waiting_texels, self.largest_texture) = (0, 0);
     }
 
-    /// The absolute path of each file, the model's own first, and the warnings.
-    pub fn finish(self) -> Result<(Vec<PathBuf>, Vec<String>)> {
-        let files =
-            [&self.model].into_iter().chain(&self.others).map(|it| file::source().absolute(it));
+    /// The files besides the model's own, and the warnings.
+    pub fn finish(self) -> Result<(Vec<Dependency>, Vec<String>)> {
+        let dependencies = self.others.iter().map(|(path, &fingerprint)| {
+            Ok(Dependency { path: file::source().absolute(path)?, fingerprint })
+        });
         let line = |cause| Error::new(cause).at(self.model.display()).to_string();
-        Ok((files.collect::<Result<_, _>>()?, self.warnings.iter().map(line).collect()))
+        Ok((dependencies.collect::<Result<_>>()?, self.warnings.iter().map(line).collect()))
+    }
+}
+
+/// A file that was read for a model, or looked for in vain.
+pub(super) struct Dependency {
+    /// Absolute, because the working folder may change.
+    pub path: PathBuf,
+    fingerprint: Option<Fingerprint>,
+}
+
+impl Dependency {
+    /// False for one that was missing, which may have turned up in any of the places that are searched.
+    pub fn is_unchanged(&self) -> bool {
+        let now = || file::read(&self.path).ok().map(|bytes| Fingerprint::of(&bytes));
+        self.fingerprint.is_some() && self.fingerprint == now()
     }
 }
 

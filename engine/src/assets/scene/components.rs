@@ -3,11 +3,12 @@
 use std::any::TypeId;
 use std::collections::BTreeMap;
 
-use hecs::{Component, EntityBuilder, EntityRef};
+use hecs::{Component, Entity, EntityBuilder, EntityRef, World};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::value::{RawValue, to_raw_value};
 
+use super::diff::Change;
 use super::syntax::Named;
 use crate::assets::json;
 use crate::error::{Error, Result};
@@ -18,8 +19,9 @@ pub(super) struct Components(BTreeMap<String, Codec>);
 
 struct Codec {
     kind: TypeId,
-    read: fn(&RawValue, &mut EntityBuilder) -> serde_json::Result<()>,
-    write: fn(EntityRef<'_>) -> Option<serde_json::Result<Box<RawValue>>>,
+    read: fn(&RawValue, &mut EntityBuilder) -> Result,
+    write: fn(EntityRef<'_>) -> Option<Result<Box<RawValue>>>,
+    remove: fn(&mut World, Entity),
 }
 
 impl Components {
@@ -35,7 +37,9 @@ impl Components {
                     .into())
             }
             None => {
-                self.0.insert(key.to_owned(), Codec { kind, read: read::<T>, write: write::<T> });
+                let remove = |world: &mut World, entity| _ = world.remove_one::<T>(entity);
+                let codec = Codec { kind, read: read::<T>, write: write::<T>, remove };
+                self.0.insert(key.to_owned(), codec);
                 Ok(())
             }
         }
@@ -45,7 +49,7 @@ impl Components {
         for (key, value) in &values.0 {
             let unknown = || format!("no component is registered as {key:?}");
             let codec = self.0.get(key).ok_or_else(unknown)?;
-            (codec.read)(value, entity).map_err(|error| failure(key, &error))?;
+            (codec.read)(value, entity).map_err(at_component(key))?;
         }
         Ok(())
     }
@@ -54,29 +58,55 @@ impl Components {
         let mut values = Named::default();
         for (key, codec) in &self.0 {
             if let Some(value) = (codec.write)(entity) {
-                values.0.insert(key.clone(), value.map_err(|error| failure(key, &error))?);
+                values.0.insert(key.clone(), value.map_err(at_component(key))?);
             }
         }
         Ok(values)
     }
+
+    /// Applies an edit of an entry's `components` to its entity. Fields that the edit has left alone keep
+    /// the values that the game has given them.
+    pub fn merge(&self, change: Change<'_>, world: &mut World, entity: Entity) {
+        for (key, codec) in &self.0 {
+            let change = change.within(key);
+            if !change.is_real() {
+                continue;
+            }
+            let Some(new) = change.new else {
+                (codec.remove)(world, entity);
+                continue;
+            };
+            let own = world.entity(entity).ok().and_then(codec.write);
+            if own.is_none() && change.old.is_some() {
+                // The game has taken it away.
+                continue;
+            }
+            let own = own.and_then(|own| serde_json::from_str(own.ok()?.get()).ok());
+            let merged = own.map(|own| change.applied_to(own));
+            let mut builder = EntityBuilder::new();
+            let mut read =
+                |value| to_raw_value(value).is_ok_and(|it| (codec.read)(&it, &mut builder).is_ok());
+            if merged.as_ref().is_some_and(&mut read) || read(new) {
+                _ = world.insert(entity, builder.build());
+            }
+        }
+    }
 }
 
-fn read<T: Component + DeserializeOwned>(
-    value: &RawValue,
-    entity: &mut EntityBuilder,
-) -> serde_json::Result<()> {
-    entity.add(serde_json::from_str::<T>(value.get())?);
+fn read<T: Component + DeserializeOwned>(text: &RawValue, entity: &mut EntityBuilder) -> Result {
+    let component: T = serde_json::from_str(text.get()).map_err(|error| json::cause(&error))?;
+    entity.add(component);
     Ok(())
 }
 
 fn write<T: Component + Serialize + DeserializeOwned>(
     entity: EntityRef<'_>,
-) -> Option<serde_json::Result<Box<RawValue>>> {
-    // A NaN is written as `null`. Reading it back finds that before the old file is replaced.
-    let checked = |value: Box<RawValue>| serde_json::from_str::<T>(value.get()).map(|_| value);
-    Some(to_raw_value(&*entity.get::<&T>()?).and_then(checked))
+) -> Option<Result<Box<RawValue>>> {
+    let component = entity.get::<&T>()?;
+    let text = to_raw_value(&*component).map_err(|error| json::cause(&error));
+    Some(text.and_then(|text| json::check_round_trip(&*component, text.get()).map(|()| text)))
 }
 
-fn failure(key: &str, error: &serde_json::Error) -> Error {
-    json::cause(error).at(format_args!("component {key:?}"))
+fn at_component(key: &str) -> impl Fn(Error) -> Error {
+    move |error| error.at(format_args!("component {key:?}"))
 }

@@ -37,6 +37,9 @@ pub(super) struct Document {
     pub meshes: Named<Object<MeshKeys>>,
     pub materials: Named<Object<MaterialKeys>>,
     pub entities: List,
+    /// Only saving looks at it.
+    #[serde(rename = "checksum")]
+    _checksum: Option<String>,
 }
 
 /// A version that can be read.
@@ -57,8 +60,7 @@ impl TryFrom<Json<u32>> for Version {
 }
 
 impl Document {
-    pub fn parse(bytes: &[u8]) -> Result<Self> {
-        let text = json::text(bytes)?;
+    pub fn parse(text: &str) -> Result<Self> {
         check_entity_count(text)?;
         match serde_json::from_str::<Object<Self>>(text) {
             Ok(Object(document)) if document.version.is_some() => Ok(document),

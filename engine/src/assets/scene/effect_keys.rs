@@ -136,6 +136,8 @@ pub(super) struct EmitterKeys {
     #[serde(skip_serializing_if = "Option::is_none")]
     seed: Option<u64>,
     despawn: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    spent: bool,
 }
 
 impl EmitterKeys {
@@ -159,6 +161,7 @@ impl EmitterKeys {
             sheet: valid_sheet(emitter.sheet).to_array().map(Json),
             seed: emitter.seed,
             despawn: emitter.despawn,
+            spent: emitter.burst > 0 && emitter.is_spent(),
         }
     }
 
@@ -178,6 +181,9 @@ impl EmitterKeys {
             .with_softness(self.softness.0);
         (emitter.burst, emitter.seed, emitter.despawn) = (self.burst.0, self.seed, self.despawn);
         (emitter.texture, emitter.sheet) = (texture, self.sheet.map(|count| count.0));
+        if self.spent {
+            emitter.skip_burst();
+        }
         Ok(emitter)
     }
 

@@ -1,15 +1,17 @@
 //! An entity of a scene file, key by key, for both loading and saving.
 
 use glam::{Quat, Vec3};
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
+use super::control_keys::{FlyKeys, FollowKeys, OrbitKeys};
 use super::effect_keys::{BillboardKeys, EmitterKeys, LayerKeys, TreeTintKeys};
 use super::light_keys::{PointLightKeys, SpotLightKeys, SunKeys};
 use super::physics_keys::{CharacterKeys, ColliderKeys, RigidBodyKeys};
+use super::reference::Reference;
 use super::sound_keys::SoundKeys;
 use super::syntax::{NameOr, Named, Object, Text};
-use super::values::{Angle, Json, JsonValue};
+use super::values::{Angle, Json};
 use crate::color::Color;
 use crate::error::{Error, Result};
 use crate::scene::{AnimationPlayer, Camera, Handedness, Layers, Projection, Spin, Viewport};
@@ -55,6 +57,14 @@ pub(super) struct EntityKeys<'a> {
     pub camera: Option<Object<CameraKeys>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub viewport: Option<Json<Viewport>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fly_control: Option<Box<Object<FlyKeys>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub orbit_control: Option<Box<Object<OrbitKeys>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub follow_control: Option<Box<Object<FollowKeys>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub smooth: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hidden: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -106,6 +116,10 @@ impl EntityKeys<'_> {
             animation,
             camera,
             viewport,
+            fly_control,
+            orbit_control,
+            follow_control,
+            smooth,
             hidden,
             layers,
             tree_tint,
@@ -130,32 +144,16 @@ impl EntityKeys<'_> {
         let hands_down = hidden.is_some() || layers.is_some() || tree_tint.is_some();
         let shows = hands_down || viewport.is_some() || billboard.is_some() || emitter.is_some();
         let acts = camera.is_some() || collides || shows || sound.is_some();
-        name.is_some() || moves || draws || shadows || lights || holds || acts
-    }
-}
-
-/// An entity of the list, or a part of a model.
-pub(super) enum Reference {
-    Index(u32),
-    Name(String),
-}
-
-impl JsonValue for Reference {
-    const EXPECTED: &'static str = "a name, or an index in the list counted from 0";
-
-    fn from_number(number: f64) -> Option<Self> {
-        u32::from_number(number).map(Self::Index)
-    }
-
-    fn from_text(name: &str) -> Option<Self> {
-        Some(Self::Name(name.to_owned()))
-    }
-
-    fn write<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        match self {
-            Self::Index(index) => index.serialize(out),
-            Self::Name(name) => name.serialize(out),
-        }
+        let steers = fly_control.is_some() || orbit_control.is_some() || follow_control.is_some();
+        name.is_some()
+            || smooth.is_some()
+            || steers
+            || moves
+            || draws
+            || shadows
+            || lights
+            || holds
+            || acts
     }
 }
 
@@ -249,11 +247,18 @@ impl AnimationKeys {
         })
     }
 
-    pub fn start(&self, player: &mut AnimationPlayer) -> Result {
-        player.speed = self.speed.map_or(player.speed, |Json(speed)| speed);
-        player.looping = self.looping.unwrap_or(player.looping);
-        player.play(&self.name)?;
-        if let Some(Json(time)) = self.time {
+    /// Gives the player those of the keys that are `wanted`.
+    pub fn apply(&self, player: &mut AnimationPlayer, is_wanted: impl Fn(&str) -> bool) -> Result {
+        if is_wanted("speed") {
+            player.speed = Json::or(self.speed, 1.0);
+        }
+        if is_wanted("looping") {
+            player.looping = self.looping.unwrap_or(true);
+        }
+        if is_wanted("name") {
+            player.play(&self.name)?;
+        }
+        if let Some(Json(time)) = self.time.filter(|_| is_wanted("time")) {
             player.seek(time);
         }
         Ok(())

@@ -1,33 +1,37 @@
 //! From an entity's components to its keys.
 
-use hecs::{Entity, EntityRef};
+use hecs::EntityRef;
 
 use super::components::Components;
+use super::control_keys::{FlyKeys, FollowKeys, OrbitKeys, ViewerControl};
+use super::definitions::{Definitions, Table};
 use super::effect_keys::{BillboardKeys, EmitterKeys, LayerKeys, TreeTintKeys};
-use super::entity_keys::{AnimationKeys, CameraKeys, EntityKeys, Reference};
+use super::entity_keys::{AnimationKeys, CameraKeys, EntityKeys};
 use super::light_keys::{PointLightKeys, SpotLightKeys, SunKeys};
+use super::media_files::MediaFiles;
 use super::physics_keys::{CharacterKeys, ColliderKeys, RigidBodyKeys};
-use super::resources::{MediaFiles, Table};
-use super::save_set::{Instances, index_of};
+use super::save_set::{Instances, References};
 use super::sound_keys::SoundKeys;
 use super::syntax::{NameOr, Object, Text};
 use super::values::Json;
 use crate::assets::ModelInstance;
-use crate::audio::AudioSource;
+use crate::audio::{Audio, AudioSource};
 use crate::error::Result;
+use crate::input::{FlyControl, FollowControl, OrbitControl};
 use crate::material::Material;
 use crate::mesh::Mesh;
 use crate::physics::{Character, Collider, RigidBody};
 use crate::scene::animation::Deformer;
 use crate::scene::{
     AnimationPlayer, Billboard, Camera, Emitter, Hidden, Layers, MorphWeights, Name,
-    NoShadowCasting, NoShadowReceiving, Parent, PointLight, RenderTarget, Spin, SpotLight, Sun,
-    Tint, Transform, TreeTint, Viewport,
+    NoShadowCasting, NoShadowReceiving, Parent, PointLight, RenderTarget, Smooth, Spin, SpotLight,
+    Sun, Tint, Transform, TreeTint, Viewport,
 };
 
 /// Turns entities into keys, and collects the meshes and materials that they name.
 pub(super) struct EntityWriter<'a> {
     components: &'a Components,
+    audio: &'a Audio,
     instances: Instances,
     pub meshes: Table<Mesh>,
     pub materials: Table<Material>,
@@ -35,14 +39,24 @@ pub(super) struct EntityWriter<'a> {
 }
 
 impl<'a> EntityWriter<'a> {
-    pub fn new(components: &'a Components, instances: Instances, files: MediaFiles<'a>) -> Self {
-        Self {
-            components,
-            instances,
-            meshes: Table::meshes(),
-            materials: Table::materials(),
-            files,
-        }
+    /// The meshes and materials of the `loaded` files keep their names.
+    pub fn new(
+        components: &'a Components,
+        audio: &'a Audio,
+        instances: Instances,
+        files: MediaFiles<'a>,
+        loaded: &[&Definitions],
+    ) -> Self {
+        let meshes = Table::meshes(loaded);
+        let materials = Table::materials(loaded);
+        Self { components, audio, instances, meshes, materials, files }
+    }
+
+    /// The entity's `name` key. A part has none while it is called as in its model's file.
+    pub fn name(&self, entity: EntityRef<'_>) -> Option<Name> {
+        let original =
+            self.instances.part(entity.entity()).map(|(part, prefab)| prefab.part(part.index));
+        changed(entity, original, Name::eq)
     }
 
     /// False for a part that is just as its model gives it.
@@ -50,11 +64,15 @@ impl<'a> EntityWriter<'a> {
         self.instances.part(entity.entity()).is_none()
             || self.instances.has_attachment(entity.entity())
             // An error comes up again when the entity is written, and gets its name there.
-            || self.keys(entity, &[]).map_or(true, |keys| keys.overrides_anything())
+            || self.keys(entity, &References::default()).map_or(true, |keys| keys.overrides_anything())
     }
 
     /// The keys that differ from the defaults, or for a part from its model's file.
-    pub fn keys(&mut self, entity: EntityRef<'_>, listed: &[Entity]) -> Result<EntityKeys<'_>> {
+    pub fn keys(
+        &mut self,
+        entity: EntityRef<'_>,
+        references: &References<'_>,
+    ) -> Result<EntityKeys<'_>> {
         let part = self.instances.part(entity.entity());
         let original = part.map(|(part, prefab)| prefab.part(part.index));
         let parent = match part {
@@ -66,25 +84,33 @@ impl<'a> EntityWriter<'a> {
         let base = original.and_then(transform_of).unwrap_or_default();
         let is_animated = part.is_some_and(|(part, _)| part.is_animated);
         let own = transform_of(entity).filter(|_| !is_animated).unwrap_or(base);
+        let own = entity.get::<&Smooth>().map_or(own, |smooth| smooth.true_transform(own));
         // Loading gives every entity a Transform, which would show a mesh and start a spin that had none.
         let has_transform = entity.has::<Transform>();
 
-        let name = changed(entity, original, Name::eq);
+        let name = self.name(entity);
         // A deformer poses a copy of its mesh, and puts that off while it is out of view.
         let deformer = entity.get::<&Deformer>();
-        let is_posed = |own: &Mesh, original: &Mesh| {
-            deformer
-                .as_ref()
-                .is_some_and(|it| it.owns(own) || own.triangles() == original.triangles())
-        };
         let mesh = changed::<Mesh>(entity, original, |own, original| {
-            own.identity() == original.identity() || is_posed(own, original)
+            own.identity() == original.identity()
+                || deformer.as_ref().is_some_and(|it| it.owns(own))
         });
-        let mesh = mesh.map(|mesh| deformer.as_ref().map_or(mesh.clone(), |it| it.posed(&mesh)));
+        let mesh = mesh.map(|mesh| match &deformer {
+            // The part will pose it again.
+            Some(_) if part.is_some() => mesh.unposed(),
+            Some(deformer) => deformer.posed(&mesh),
+            None => mesh,
+        });
         let weights = changed(entity, original, MorphWeights::eq).filter(|_| part.is_some());
         let material = changed::<Material>(entity, original, |own, original| {
-            own.identity() == original.identity()
+            let is_painted = own.data().maps.iter().flatten().any(|map| map.texture.was_replaced());
+            own.identity() == original.identity() && !is_painted
         });
+        let is_hidden = entity.has::<Hidden>();
+        let was_hidden = original.is_some_and(|original| original.has::<Hidden>());
+        let fly = entity.get::<&FlyControl>().filter(|_| !entity.has::<ViewerControl>());
+        let follow =
+            entity.get::<&FollowControl>().map(|it| FollowKeys::of(&it, references.to(it.target)));
 
         let model = self.instances.path(entity.entity());
         let variant = model.and(entity.get::<&ModelInstance>()).map(|it| it.model().variant());
@@ -102,15 +128,20 @@ impl<'a> EntityWriter<'a> {
         let body = entity.get::<&RigidBody>().map(|it| RigidBodyKeys::of(&it));
         body.as_ref().map(RigidBodyKeys::build).transpose()?;
         let sound = entity.get::<&AudioSource>();
-        let sound =
-            sound.map(|it| self.files.sound(&it.sound).map(|file| SoundKeys::of(&it, file)));
+        let sound = sound.map(|source| -> Result<_> {
+            Ok(SoundKeys::of(
+                &source,
+                self.files.sound(&source.sound)?,
+                self.audio.progress(&source),
+            ))
+        });
         let emitter = entity.get::<&Emitter>().map(|emitter| -> Result<_> {
             let texture = emitter.texture.as_ref().map(|it| self.files.texture(it)).transpose()?;
             Ok(Box::new(Object(EmitterKeys::of(&emitter, texture))))
         });
         Ok(EntityKeys {
             name: name.map(|name| name.0),
-            parent: parent.and_then(|it| index_of(listed, it)).map(Reference::Index).map(Json),
+            parent: parent.and_then(|parent| references.to(parent)).map(Json),
             part: part.map(|(part, prefab)| Json(prefab.reference(part.index))),
             position: (own.position != base.position).then_some(Json(own.position)),
             rotation: (own.rotation != base.rotation).then_some(Json(own.rotation)),
@@ -128,7 +159,13 @@ impl<'a> EntityWriter<'a> {
             animation: player.and_then(|player| AnimationKeys::of(&player)).map(NameOr),
             camera: camera.map(Object),
             viewport: entity.get::<&Viewport>().map(|viewport| Json(*viewport)),
-            hidden: entity.has::<Hidden>().then_some(true),
+            fly_control: fly.map(|it| Box::new(Object(FlyKeys::of(&it)))),
+            orbit_control: entity
+                .get::<&OrbitControl>()
+                .map(|it| Box::new(Object(OrbitKeys::of(&it)))),
+            follow_control: follow.map(|keys| Box::new(Object(keys))),
+            smooth: entity.has::<Smooth>().then_some(true),
+            hidden: (is_hidden != was_hidden).then_some(is_hidden),
             layers: entity.get::<&Layers>().map(|layers| LayerKeys::of(*layers)),
             tree_tint: entity.get::<&TreeTint>().map(|it| Box::new(Object(TreeTintKeys::of(&it)))),
             billboard: entity

@@ -8,11 +8,13 @@ use serde::de::{SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
+use super::control_keys::{FlyKeys, FollowKeys, OrbitKeys};
 use super::effect_keys::{BillboardKeys, EmitterKeys, LayerKeys, TreeTintKeys};
-use super::entity_keys::{CameraKeys, EntityKeys, Reference};
+use super::entity_keys::{CameraKeys, EntityKeys};
 use super::light_keys::{PointLightKeys, SpotLightKeys, SunKeys};
 use super::model_resolver::ModelSettings;
 use super::physics_keys::{CharacterKeys, ColliderKeys, RigidBodyKeys};
+use super::reference::Reference;
 use super::sound_keys::SoundKeys;
 use super::syntax::{NameOr, Named, Object};
 use super::values::Json;
@@ -46,6 +48,7 @@ pub(super) struct Row {
     pub transform: Transform,
     pub spin: Option<Spin>,
     pub tint: Option<Tint>,
+    pub is_smooth: bool,
     pub no_shadow_casting: bool,
     pub no_shadow_receiving: bool,
     /// The number of the mesh's name.
@@ -72,6 +75,9 @@ impl TransformOverride {
 pub(super) struct Extras {
     pub camera: Option<Object<CameraKeys>>,
     pub viewport: Option<Json<Viewport>>,
+    pub fly_control: Option<Box<Object<FlyKeys>>>,
+    pub orbit_control: Option<Box<Object<OrbitKeys>>>,
+    pub follow_control: Option<Box<Object<FollowKeys>>>,
     pub hidden: Option<bool>,
     pub layers: Option<LayerKeys>,
     pub tree_tint: Option<Box<Object<TreeTintKeys>>>,
@@ -116,6 +122,10 @@ impl Interner {
         number
     }
 
+    pub fn contains(&self, name: &str) -> bool {
+        self.numbers.contains_key(name)
+    }
+
     /// Finds each name once. An error names the first entity that used it.
     pub fn look_up<T>(&self, mut find: impl FnMut(&str) -> Result<T>) -> Result<Vec<T>> {
         let found =
@@ -138,6 +148,7 @@ impl List {
             transform: transform.over(Transform::IDENTITY),
             spin: keys.spin.map(|Json(spin)| spin).filter(|spin| spin.0 != Vec3::ZERO),
             tint: keys.tint.map(|Json(color)| Tint(color)),
+            is_smooth: keys.smooth == Some(true),
             no_shadow_casting: keys.cast_shadows == Some(false),
             no_shadow_receiving: keys.receive_shadows == Some(false),
             mesh: keys.mesh.map(|name| self.meshes.number(&name.0, index)),
@@ -158,6 +169,9 @@ impl List {
         let EntityKeys {
             camera,
             viewport,
+            fly_control,
+            orbit_control,
+            follow_control,
             hidden,
             layers,
             tree_tint,
@@ -175,15 +189,19 @@ impl List {
         } = keys;
         let is_light = sun.is_some() || point_light.is_some() || spot_light.is_some();
         let collides = collider.is_some() || character.is_some() || rigid_body.is_some();
-        let hands_down = hidden == Some(true) || layers.is_some() || tree_tint.is_some();
+        let hands_down = hidden.is_some() || layers.is_some() || tree_tint.is_some();
         let shows = hands_down || viewport.is_some() || billboard.is_some() || emitter.is_some();
         let acts = camera.is_some() || collides || shows || sound.is_some();
-        if acts || is_light || !components.is_empty() {
+        let steers = fly_control.is_some() || orbit_control.is_some() || follow_control.is_some();
+        if acts || steers || is_light || !components.is_empty() {
             self.extras.push((
                 index,
                 Extras {
                     camera,
                     viewport,
+                    fly_control,
+                    orbit_control,
+                    follow_control,
                     hidden,
                     layers,
                     tree_tint,

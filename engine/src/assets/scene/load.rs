@@ -4,63 +4,77 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
-use hecs::EntityBuilder;
+use hecs::{Entity, EntityBuilder};
 
 use super::components::Components;
+use super::definitions::{Definition, Definitions};
 use super::document::Document;
-use super::list::{Extras, List, Row, at_entity};
-use super::material_keys::MaterialKeys;
-use super::mesh_keys::{MeshKeys, built_in_meshes};
+use super::list::{Extras, Interner, List, Row, at_entity};
+use super::mesh_keys::built_in_meshes;
 use super::model_resolver::{ModelResolver, ModelSettings};
 use super::plan::{PartRow, Plan, add};
 use super::syntax::{Named, Object};
 use super::values::Json;
 use super::{byte_colors, parents, paths};
 use crate::assets::file::Watch;
-use crate::assets::{Model, file};
+use crate::assets::{file, json};
 use crate::audio::Sound;
 use crate::error::{Error, Result};
 use crate::material::Material;
-use crate::mesh::Mesh;
 use crate::scene::Hidden;
 use crate::texture::{Panorama, Texture};
 
-/// Every file that is opened goes into `watch`, also when reading fails.
-pub(super) fn read(path: &Path, components: &Components, watch: &mut Watch) -> Result<Plan> {
-    if Model::is_model_file(path) {
-        return lone_model(path, watch);
-    }
-    watch.add(path);
-    let document = parse(&file::read(path)?, path);
-    let plan = document.and_then(|document| check(document, path, components, watch));
-    plan.map_err(|error| error.at(path.display()))
+/// The text of a scene file.
+pub(super) fn read_text(path: &Path) -> Result<String> {
+    let mut bytes = file::read(path)?;
+    let length = scene_text(&bytes, path).map_err(|error| error.at(path.display()))?.len();
+    bytes.drain(..bytes.len() - length);
+    String::from_utf8(bytes).map_err(Error::new)
 }
 
 /// An FBX or an STL file is not helped by a complaint about its JSON.
-fn parse(bytes: &[u8], path: &Path) -> Result<Document> {
+fn scene_text<'a>(bytes: &'a [u8], path: &Path) -> Result<&'a str> {
     let is_json = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("json"))
         || file::utf8(bytes)?.trim_ascii_start().starts_with(b"{");
     if !is_json {
         return Err(Error::new("not a scene (.json) or a model (.glb, .gltf, .obj)"));
     }
-    Document::parse(bytes)
+    json::text(bytes)
 }
 
-fn lone_model(path: &Path, watch: &mut Watch) -> Result<Plan> {
+/// Reads what the `text` of the file at `path` names. The meshes and materials in `known` are taken as
+/// they are. Every file that is opened goes into `watch`, also when reading fails.
+pub(super) fn plan(
+    text: &str,
+    path: &Path,
+    components: &Components,
+    known: &Definitions,
+    watch: &mut Watch,
+) -> Result<Plan> {
+    let plan =
+        Document::parse(text).and_then(|document| check(document, path, components, known, watch));
+    plan.map_err(|error| error.at(path.display()))
+}
+
+/// A model's file is a scene of one entity that plays the first animation. The text is that scene's.
+pub(super) fn lone_model(path: &Path, watch: &mut Watch) -> Result<(String, Plan)> {
     let mut resolver = ModelResolver::default();
     let model = resolver.load(path, watch)?;
-    resolver.assign(
-        0,
-        model,
-        ModelSettings { animation: resolver.first_animation(model), lights: true, solid: false },
-    )?;
-    Ok(Plan { rows: vec![Row::default()], parents: vec![None], resolver, ..Plan::default() })
+    let animation = resolver.first_animation(model);
+    let text =
+        serde_json::json!({"version": 1, "entities": [{"animation": animation}]}).to_string();
+    resolver.assign(0, model, ModelSettings { animation, lights: true, solid: false })?;
+    Ok((
+        text,
+        Plan { rows: vec![Row::default()], parents: vec![None], resolver, ..Plan::default() },
+    ))
 }
 
 fn check(
     document: Document,
     path: &Path,
     components: &Components,
+    known: &Definitions,
     watch: &mut Watch,
 ) -> Result<Plan> {
     let environment = document.environment(|written| {
@@ -71,20 +85,34 @@ fn check(
     let warnings = byte_colors::warnings(&document, &environment);
     let mut list = document.entities;
     let parents = parents::link(&list)?;
+    let follow_targets = parents::follow_targets(&list)?;
     let resolver = resolve_models(&mut list, path, watch)?;
     let parts = find_parts(&list, &parents, &resolver)?;
     let watch = &RefCell::new(watch);
     let mut sound = each_file_once(path, watch, |path| Sound::load(path));
-    let mut texture = each_file_once(path, watch, Texture::read);
+    let mut texture = each_file_once(path, watch, |path| Texture::load(path));
     let extras = list.extras.into_iter().map(|(index, extras)| {
         let built = build_extras(&extras, components, &mut sound, &mut texture);
         Ok((index, built.map_err(at_entity(index))?))
     });
     let extras = extras.collect::<Result<_>>()?;
-    let meshes = build_meshes(document.meshes)?;
-    let meshes = list.meshes.look_up(|name| named("mesh", &meshes, name))?;
-    let materials = build_materials(document.materials, &mut texture)?;
-    let materials = list.materials.look_up(|name| named("material", &materials, name))?;
+    let definitions = Definitions {
+        meshes: define("mesh", document.meshes, &known.meshes, &list.meshes, |keys| keys.build())?,
+        materials: define(
+            "material",
+            document.materials,
+            &known.materials,
+            &list.materials,
+            |keys| keys.build(&mut texture).map(Material::from_data),
+        )?,
+    };
+    let built_in = BTreeMap::from(built_in_meshes());
+    let meshes = list.meshes.look_up(|name| {
+        named("mesh", &definitions.meshes, name)
+            .or_else(|error| built_in.get(name).cloned().ok_or(error))
+    })?;
+    let materials =
+        list.materials.look_up(|name| named("material", &definitions.materials, name))?;
     Ok(Plan {
         environment: Some(environment),
         warnings,
@@ -92,7 +120,9 @@ fn check(
         parents,
         extras,
         parts,
-        morph_weights: list.morph_weights,
+        morph_weights: list.morph_weights.into_iter().collect(),
+        follow_targets,
+        definitions,
         resolver,
         meshes,
         materials,
@@ -117,33 +147,34 @@ fn resolve_models(list: &mut List, scene: &Path, watch: &mut Watch) -> Result<Mo
     Ok(resolver)
 }
 
-/// Ordered so that a part which holds a model comes before that model's parts.
 fn find_parts(
     list: &List,
     parents: &[Option<u32>],
     resolver: &ModelResolver,
-) -> Result<Vec<PartRow>> {
-    let (mut parts, mut claims) = (Vec::new(), HashMap::new());
+) -> Result<BTreeMap<usize, PartRow>> {
+    let mut parts = BTreeMap::new();
+    let mut claims = HashMap::new();
     for &(index, ref part, transform) in &list.parts {
+        let extras = list.extras.binary_search_by_key(&index, |(index, _)| *index);
+        let is_shown = extras.is_ok_and(|found| list.extras[found].1.hidden == Some(false));
         let mut find = || {
             let root = parents[index].ok_or_else(ModelResolver::no_root)? as usize;
             let part = resolver.find_part(root, part)?;
             match claims.insert((root, part), index) {
                 Some(other) => Err(format!("entity {other} is the same part").into()),
-                None => Ok(PartRow { index, root, part, transform }),
+                None => Ok(PartRow { root, part, transform, is_shown }),
             }
         };
-        parts.push(find().map_err(at_entity(index))?);
-    }
-    if !parts.is_empty() {
-        let depths = parents::depths(parents);
-        parts.sort_by_key(|part| depths[part.index]);
+        parts.insert(index, find().map_err(at_entity(index))?);
     }
     Ok(parts)
 }
 
-fn named<T: Clone>(kind: &str, known: &BTreeMap<String, T>, name: &str) -> Result<T> {
-    known.get(name).cloned().ok_or_else(|| Error::new(format_args!("no {kind} named {name:?}")))
+fn named<T: Clone>(kind: &str, known: &BTreeMap<String, Definition<T>>, name: &str) -> Result<T> {
+    known
+        .get(name)
+        .map(|found| found.value.clone())
+        .ok_or_else(|| Error::new(format_args!("no {kind} named {name:?}")))
 }
 
 fn build_extras(
@@ -161,6 +192,11 @@ fn build_extras(
     add(&mut builder, extras.character.as_ref().map(|Object(it)| it.build()));
     add(&mut builder, extras.rigid_body.as_deref().map(|Object(it)| it.build()).transpose()?);
     add(&mut builder, extras.viewport.map(|Json(viewport)| viewport));
+    add(&mut builder, extras.fly_control.as_deref().map(|Object(it)| it.build()).transpose()?);
+    add(&mut builder, extras.orbit_control.as_deref().map(|Object(it)| it.build()).transpose()?);
+    // Its target may not exist yet.
+    let follow = extras.follow_control.as_deref().map(|Object(it)| it.build(Entity::DANGLING));
+    add(&mut builder, follow.transpose()?);
     add(&mut builder, (extras.hidden == Some(true)).then_some(Hidden));
     add(&mut builder, extras.layers.as_ref().map(|layers| layers.build()).transpose()?);
     add(&mut builder, extras.tree_tint.as_deref().map(|Object(it)| it.build()));
@@ -175,28 +211,26 @@ fn build_extras(
     Ok(builder)
 }
 
-fn build_meshes(own: Named<Object<MeshKeys>>) -> Result<BTreeMap<String, Mesh>> {
-    let mut meshes = BTreeMap::from(built_in_meshes());
-    for (name, Object(keys)) in own.0 {
-        let mesh = keys.build().map_err(|error| error.at(format_args!("mesh {name:?}")))?;
-        meshes.insert(name, mesh);
-    }
-    Ok(meshes)
-}
-
-fn build_materials(
-    all: Named<Object<MaterialKeys>>,
-    texture: &mut impl FnMut(&str) -> Result<Texture>,
-) -> Result<BTreeMap<String, Material>> {
-    let materials = all.0.into_iter().map(|(name, Object(keys))| {
-        let data = keys.build(&mut *texture);
-        let data = data.map_err(|error| error.at(format_args!("material {name:?}")))?;
-        Ok((name, Material::from_data(data)))
+/// Builds the meshes or the materials of a file, except for those that are `known`.
+fn define<K, T: Clone>(
+    kind: &str,
+    all: Named<Object<K>>,
+    known: &BTreeMap<String, Definition<T>>,
+    used: &Interner,
+    mut build: impl FnMut(K) -> Result<T>,
+) -> Result<BTreeMap<String, Definition<T>>> {
+    let definitions = all.0.into_iter().map(|(name, Object(keys))| {
+        let value = match known.get(&name) {
+            Some(known) => known.value.clone(),
+            None => build(keys).map_err(|error| error.at(format_args!("{kind} {name:?}")))?,
+        };
+        let is_used = used.contains(&name);
+        Ok((name, Definition { value, is_used }))
     });
-    materials.collect()
+    definitions.collect()
 }
 
-/// Loads the files that a scene names. However its path is written, a file is decoded once.
+/// Loads the files that a scene names. However its path is written, a file is loaded once.
 fn each_file_once<T: Clone>(
     scene: &Path,
     watch: &RefCell<&mut Watch>,

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 
 use hecs::{Entity, World};
 
-use super::entity_keys::{AnimationKeys, Reference};
+use super::entity_keys::AnimationKeys;
 use super::prefab::Prefab;
+use super::reference::Reference;
 use crate::assets::file::Watch;
-use crate::assets::loads::Asset;
 use crate::assets::{Model, file};
 use crate::error::{Error, Result};
 use crate::limits;
@@ -40,7 +40,7 @@ impl ModelResolver {
         if let Some(&known) = self.by_path.get(&real) {
             return Ok(known);
         }
-        let model = Model::read_watching(path, watch)?;
+        let model = Model::load(path)?;
         self.by_path.insert(real, self.models.len());
         self.models.push((model, OnceCell::new()));
         Ok(self.models.len() - 1)
@@ -96,20 +96,31 @@ impl ModelResolver {
         self.models.iter().flat_map(|(model, _)| model.warnings()).cloned().collect()
     }
 
+    /// The files of the models, without those that they name.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.models.iter().filter_map(|(model, _)| model.source())
+    }
+
+    /// The model of the entity at `index`, with its settings.
+    pub fn model(&self, index: usize) -> Option<Model> {
+        let (model, settings) = self.roots.get(&index)?;
+        let model = self.models[*model].0.clone();
+        let model = if settings.lights { model } else { model.without_lights() };
+        Some(if settings.solid { model.solid() } else { model })
+    }
+
+    pub fn animation(&self, index: usize) -> Option<&AnimationKeys> {
+        self.roots.get(&index)?.1.animation.as_ref()
+    }
+
     /// Spawns the model of the entity at `index`, if it has one.
     pub fn spawn(&self, index: usize, root: Entity, world: &mut World) {
-        let Some((model, ModelSettings { animation, lights, solid })) = self.roots.get(&index)
-        else {
-            return;
-        };
-        let model = self.models[*model].0.clone();
-        let model = if *lights { model } else { model.without_lights() };
-        let model = if *solid { model.solid() } else { model };
-        model.spawn(world, root).expect("the root was just spawned");
+        let Some(model) = self.model(index) else { return };
+        model.spawn(world, root).expect("the root is there");
         if let (Some(animation), Ok(mut player)) =
-            (animation, world.get::<&mut AnimationPlayer>(root))
+            (self.animation(index), world.get::<&mut AnimationPlayer>(root))
         {
-            animation.start(&mut player).expect("the name was checked");
+            animation.apply(&mut player, |_| true).expect("the name was checked");
         }
     }
 }

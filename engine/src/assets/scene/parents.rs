@@ -1,19 +1,48 @@
-//! Finding each entity's parent in the list, and following the chains in linear time.
+//! Finding the entities that others refer to, and following the chains of parents in linear time.
 
 use std::collections::HashMap;
 
-use super::entity_keys::Reference;
 use super::list::{List, at_entity};
+use super::reference::Reference;
+use super::syntax::Object;
+use super::values::Json;
 use crate::error::{Error, Result};
 use crate::limits;
 
 /// The index of each entity's parent. Refuses unknown and ambiguous names, cycles and chains past
 /// the limit.
 pub(super) fn link(list: &List) -> Result<Vec<Option<u32>>> {
-    // The first two entities with each name that is used as a parent.
+    let mut parents = vec![None; list.rows.len()];
+    let references = list.parents.iter().map(|(child, parent)| (*child, parent));
+    for (child, parent) in find_all(list, "parent", references)? {
+        parents[child] = Some(parent);
+    }
+    for (index, depth) in depths(&parents).into_iter().enumerate() {
+        let checked = depth.ok_or_else(|| Error::new("its parents form a cycle"));
+        checked.and_then(check_depth).map_err(at_entity(index))?;
+    }
+    Ok(parents)
+}
+
+/// The index of each entity whose `follow_control` has a target, and the index of that target.
+pub(super) fn follow_targets(list: &List) -> Result<Vec<(usize, u32)>> {
+    let references = list.extras.iter().filter_map(|(index, extras)| {
+        let Object(keys) = extras.follow_control.as_deref()?;
+        keys.target.as_ref().map(|Json(target)| (*index, target))
+    });
+    find_all(list, "target", references)
+}
+
+/// Looks up the entity that each of some entities refers to with this `key`.
+fn find_all<'a>(
+    list: &List,
+    key: &str,
+    references: impl Iterator<Item = (usize, &'a Reference)> + Clone,
+) -> Result<Vec<(usize, u32)>> {
+    // The first two entities with each name that is referred to.
     let mut by_name: HashMap<&str, Vec<u32>> = HashMap::new();
-    for (_, parent) in &list.parents {
-        if let Reference::Name(name) = parent {
+    for (_, reference) in references.clone() {
+        if let Reference::Name(name) = reference {
             by_name.entry(name).or_default();
         }
     }
@@ -25,29 +54,23 @@ pub(super) fn link(list: &List) -> Result<Vec<Option<u32>>> {
     }
 
     let count = list.rows.len();
-    let find = |parent: &Reference| match parent {
+    let find = |reference: &Reference| match reference {
         &Reference::Index(index) if (index as usize) < count => Ok(index),
         Reference::Index(index) => {
-            Err(format!("parent {index}, but the last entity is {}", count - 1))
+            Err(format!("{key} {index}, but the last entity is {}", count - 1))
         }
         Reference::Name(name) => match by_name[name.as_str()][..] {
-            [] => Err(format!("parent: no entity named {name:?}")),
+            [] => Err(format!("{key}: no entity named {name:?}")),
             [only] => Ok(only),
             [one, two, ..] => {
-                Err(format!("parent: entities {one} and {two} are both named {name:?}"))
+                Err(format!("{key}: entities {one} and {two} are both named {name:?}"))
             }
         },
     };
-    let mut parents = vec![None; count];
-    for (child, parent) in &list.parents {
-        parents[*child] = Some(find(parent).map_err(Error::new).map_err(at_entity(*child))?);
-    }
-
-    for (index, depth) in depths(&parents).into_iter().enumerate() {
-        let checked = depth.ok_or_else(|| Error::new("its parents form a cycle"));
-        checked.and_then(check_depth).map_err(at_entity(index))?;
-    }
-    Ok(parents)
+    let found = references.map(|(index, reference)| {
+        Ok((index, find(reference).map_err(Error::new).map_err(at_entity(index))?))
+    });
+    found.collect()
 }
 
 pub(super) fn check_depth(depth: u32) -> Result {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use hecs::{Entity, EntityRef, World};
 
-use super::entity_keys::Reference;
+use super::reference::Reference;
 use crate::assets::{Model, ModelInstance};
 use crate::error::Result;
 use crate::material::Material;

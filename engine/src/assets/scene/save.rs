@@ -1,56 +1,117 @@
 //! Writing a world as a scene file, with one mesh, material or entity on each line.
 
+use std::collections::{BTreeSet, HashSet};
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use hecs::{Entity, World};
 use serde::Serialize;
 
 use super::components::Components;
+use super::definitions::{Definitions, Table};
 use super::document::{MAX_ANISOTROPY, VERSION};
 use super::entity_writer::EntityWriter;
 use super::environment_keys::{FogKeys, PanoramaKeys, SkyKeys};
 use super::material_keys::MaterialKeys;
+use super::media_files::{self, MediaFiles};
 use super::mesh_keys::MeshKeys;
-use super::resources::{MediaFiles, Table};
-use super::save_set::{self, Instances};
+use super::save_set::{self, Instances, References};
 use super::values::Json;
-use crate::assets::file::Watch;
-use crate::assets::{Model, file, json};
+use crate::assets::{Model, backup, file, json};
+use crate::audio::Audio;
 use crate::error::{Error, Result, warn};
 use crate::limits;
 use crate::material::Material;
 use crate::scene::{Environment, Name, PostEffects, RenderTarget};
 
-/// Returns the entities that were listed. The files that the scene names go into `watch`.
+/// What goes into a scene file.
+pub(super) struct Subject<'a> {
+    pub world: &'a World,
+    pub environment: &'a Environment,
+    pub audio: &'a Audio,
+    pub components: &'a Components,
+    /// What the files of the scenes in the world define. Where names clash, the first keeps its own.
+    pub loaded: &'a [&'a Definitions],
+}
+
+/// What a scene file holds after a save.
+pub(super) struct Saved {
+    pub entities: Vec<Entity>,
+    pub definitions: Definitions,
+}
+
+/// The real path of every file that is written or removed goes into `touched`, also if saving fails.
 pub(super) fn save(
     path: &Path,
-    world: &World,
-    environment: &Environment,
-    components: &Components,
-    watch: &mut Watch,
-) -> Result<Vec<Entity>> {
+    subject: &Subject<'_>,
+    touched: &mut HashSet<PathBuf>,
+) -> Result<Saved> {
     check_scene_name(path)?;
-    let mut listed = Vec::new();
-    file::replace(path, |out| {
-        let instances = Instances::find(world, path, watch)?;
-        let mut writer = EntityWriter::new(components, instances, MediaFiles::new(path, watch));
-        listed = save_set::rooted(world)?;
-        limits::check("entities", listed.len() as u64, limits::ENTITIES)?;
-        listed.retain(|&entity| world.entity(entity).is_ok_and(|it| writer.must_list(it)));
+    let &Subject { world, audio, components, loaded, .. } = subject;
+    let instances = Instances::find(world, path).map_err(|error| error.at(path.display()))?;
+    let mut writer = EntityWriter::new(components, audio, instances, MediaFiles::new(path), loaded);
+    let mut entities = Vec::new();
+    let mut old_files = BTreeSet::new();
+    let outcome = file::replace(path, |out| {
+        entities = write(out, subject, &mut writer)?;
+        if let Some(old) = backup::at_risk(path)? {
+            old_files = media_files::generated_names(&old);
+            if !is_as_saved(&old) {
+                backup::keep(
+                    path,
+                    &old,
+                    "the engine did not write the file that is being replaced",
+                )?;
+            }
+        }
+        Ok(())
+    });
+    match outcome {
+        Ok(()) => {
+            writer.files.remove_unused(old_files);
+            touched.insert(file::real_path(path));
+            warn_of_omissions(path, world);
+        }
+        Err(_) => writer.files.discard(),
+    }
+    touched.extend(writer.files.touched);
+    let meshes = writer.meshes.entries.into_iter().collect();
+    let materials = writer.materials.entries.into_iter().collect();
+    outcome.map(|()| Saved { entities, definitions: Definitions { meshes, materials } })
+}
 
-        let mut out = Lines { out, written: 0 };
-        out.text(&format!("{{\n  \"version\": {VERSION}"))?;
-        write_environment(&mut out, environment, &mut writer.files)?;
-        write_entities(&mut out, world, &listed, &mut writer)?;
-        out.table("materials", &writer.materials, |material| {
-            MaterialKeys::of(material.data(), |texture| writer.files.texture(texture))
-        })?;
-        out.table("meshes", &writer.meshes, |mesh| Ok(MeshKeys::of(mesh)))?;
-        out.text("\n}\n")
+/// Returns the entities that were listed.
+fn write(
+    out: &mut dyn Write,
+    subject: &Subject<'_>,
+    writer: &mut EntityWriter<'_>,
+) -> Result<Vec<Entity>> {
+    let world = subject.world;
+    let mut listed = save_set::rooted(world)?;
+    limits::check("entities", listed.len() as u64, limits::ENTITIES)?;
+    listed.retain(|&entity| world.entity(entity).is_ok_and(|it| writer.must_list(it)));
+
+    let mut out = Lines { out, written: 0, checksum: crc32fast::Hasher::new() };
+    out.text(&format!("{{\n  \"version\": {VERSION}"))?;
+    write_environment(&mut out, subject.environment, &mut writer.files)?;
+    write_entities(&mut out, world, &listed, writer)?;
+    out.table("materials", &writer.materials, |material| {
+        MaterialKeys::of(material.data(), |texture| writer.files.texture(texture))
     })?;
-    warn_of_omissions(path, world);
+    out.table("meshes", &writer.meshes, |mesh| Ok(MeshKeys::of(mesh)))?;
+    out.text(&ending(out.checksum.clone().finalize()))?;
     Ok(listed)
+}
+
+/// The last key of a saved file has the checksum of all the text before it.
+fn ending(checksum: u32) -> String {
+    format!(",\n  \"checksum\": \"{checksum:08x}\"\n}}\n")
+}
+
+/// Whether the engine has written this text, and nobody has changed it since.
+fn is_as_saved(text: &[u8]) -> bool {
+    let (body, rest) = text.split_at(text.len().saturating_sub(ending(0).len()));
+    rest == ending(crc32fast::hash(body)).as_bytes()
 }
 
 /// Shaders are code, and a camera's texture has no file.
@@ -129,11 +190,14 @@ fn write_entities(
     listed: &[Entity],
     writer: &mut EntityWriter<'_>,
 ) -> Result {
+    let has_name =
+        |&entity: &Entity| world.entity(entity).is_ok_and(|it| writer.name(it).is_some());
+    let references = References::new(world, listed, listed.iter().copied().filter(has_name));
     out.text(",\n  \"entities\": [")?;
     for (index, &entity) in listed.iter().enumerate() {
         out.item(index)?;
         let entity = world.entity(entity)?;
-        let written = writer.keys(entity, listed).and_then(|keys| out.value(&keys));
+        let written = writer.keys(entity, &references).and_then(|keys| out.value(&keys));
         written.map_err(|error| match entity.get::<&Name>() {
             Some(name) => error.at(format_args!("entity {:?}", name.0)),
             None => error.at(format_args!("entity {:?}", entity.entity())),
@@ -146,12 +210,14 @@ fn write_entities(
 struct Lines<'a> {
     out: &'a mut dyn Write,
     written: u64,
+    checksum: crc32fast::Hasher,
 }
 
 impl Lines<'_> {
     fn text(&mut self, text: &str) -> Result {
         self.written += text.len() as u64;
         limits::check("bytes in a file", self.written, limits::FILE_BYTES)?;
+        self.checksum.update(text.as_bytes());
         Ok(self.out.write_all(text.as_bytes())?)
     }
 
@@ -184,8 +250,9 @@ impl Lines<'_> {
         self.text(&format!(",\n  \"{key}\": {{"))?;
         for (index, (name, entry)) in table.entries.iter().enumerate() {
             self.item(index)?;
-            self.text(&format!("\"{name}\": "))?;
-            self.value(&keys(entry)?).map_err(|error: Error| error.at(name))?;
+            self.value(name)?;
+            self.text(": ")?;
+            self.value(&keys(&entry.value)?).map_err(|error: Error| error.at(name))?;
         }
         self.text("\n  }")
     }

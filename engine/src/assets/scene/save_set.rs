@@ -7,11 +7,12 @@ use std::path::Path;
 use hecs::{Entity, World};
 
 use super::prefab::Prefab;
+use super::reference::Reference;
 use super::{parents, paths};
 use crate::assets::ModelInstance;
-use crate::assets::file::Watch;
 use crate::error::Result;
-use crate::scene::{AnimationPlayer, Parent};
+use crate::input::FollowControl;
+use crate::scene::{AnimationPlayer, Name, Parent};
 
 /// The entities whose chain of parents ends at a root, in order of id.
 pub(super) fn rooted(world: &World) -> Result<Vec<Entity>> {
@@ -29,9 +30,42 @@ pub(super) fn rooted(world: &World) -> Result<Vec<Entity>> {
 }
 
 /// Where `entity` is in a list that is in order of id.
-pub(super) fn index_of(by_id: &[Entity], entity: Entity) -> Option<u32> {
+fn index_of(by_id: &[Entity], entity: Entity) -> Option<u32> {
     let index = by_id.binary_search_by_key(&entity.id(), |other| other.id()).ok()?;
     (by_id[index] == entity).then_some(index as u32)
+}
+
+/// How the entities of the file's list refer to each other.
+#[derive(Default)]
+pub(super) struct References<'a> {
+    /// In order of id.
+    listed: &'a [Entity],
+    /// The entities that are known by their names, which outlast edits of the file.
+    names: HashMap<Entity, String>,
+}
+
+impl<'a> References<'a> {
+    /// `named` has each entity whose `name` key is written.
+    pub fn new(world: &World, listed: &'a [Entity], named: impl Iterator<Item = Entity>) -> Self {
+        let mut owners: HashMap<String, Option<Entity>> = HashMap::new();
+        for entity in named {
+            if let Ok(name) = world.get::<&Name>(entity) {
+                owners
+                    .entry(name.0.clone())
+                    .and_modify(|only| *only = None)
+                    .or_insert(Some(entity));
+            }
+        }
+        let names = owners.into_iter().filter_map(|(name, only)| Some((only?, name))).collect();
+        Self { listed, names }
+    }
+
+    pub fn to(&self, entity: Entity) -> Option<Reference> {
+        match self.names.get(&entity) {
+            Some(name) => Some(Reference::Name(name.clone())),
+            None => index_of(self.listed, entity).map(Reference::Index),
+        }
+    }
 }
 
 /// The instances of models that can be saved as references. The parts of any other instance, such as one
@@ -43,7 +77,7 @@ pub(super) struct Instances {
     /// For each root, an index into `models`.
     roots: HashMap<Entity, usize>,
     parts: HashMap<Entity, Part>,
-    /// Parts that have a child of the game's own.
+    /// Parts that have a child of the game's own, or that a camera follows.
     attachment_points: HashSet<Entity>,
 }
 
@@ -58,19 +92,18 @@ pub(super) struct Part {
 }
 
 impl Instances {
-    pub fn find(world: &World, scene: &Path, watch: &mut Watch) -> Result<Self> {
+    pub fn find(world: &World, scene: &Path) -> Result<Self> {
         let mut instances = Self::default();
         // By the address of a loaded model's data: one file may have been loaded in two states.
         let mut known = HashMap::new();
         let mut roots = world.query::<(Entity, &ModelInstance, Option<&AnimationPlayer>)>();
         for (root, instance, player) in &mut roots {
             let model = instance.model();
-            let address = (model.files().as_ptr(), model.variant());
+            let address = (model.identity(), model.variant());
             if let Entry::Vacant(entry) = known.entry(address) {
                 let path = model.source().and_then(|source| paths::relative(scene, source));
                 entry.insert(path.is_some().then_some(instances.models.len()));
                 if let Some(path) = path {
-                    model.files().iter().for_each(|file| watch.add(file));
                     instances.models.push((path, Prefab::of(model)?));
                 }
             }
@@ -85,6 +118,8 @@ impl Instances {
                 instances.attachment_points.insert(parent.0);
             }
         }
+        let mut followers = world.query::<&FollowControl>();
+        instances.attachment_points.extend(followers.iter().map(|control| control.target));
         Ok(instances)
     }
 
@@ -114,7 +149,7 @@ impl Instances {
         Some((part, &self.models[self.roots[&part.root]].1))
     }
 
-    /// Whether a part must be listed so that a child can name it as its parent.
+    /// Whether a part must be listed so that another entity can refer to it.
     pub fn has_attachment(&self, part: Entity) -> bool {
         self.attachment_points.contains(&part)
     }

@@ -5,7 +5,7 @@ use std::ops::Not;
 use serde::{Deserialize, Serialize};
 
 use super::values::Json;
-use crate::audio::{AudioSource, Sound, valid_pitch, valid_volume};
+use crate::audio::{AudioSource, Progress, Sound, valid_pitch, valid_volume};
 use crate::error::{Error, Result};
 
 #[derive(Deserialize, Serialize)]
@@ -19,6 +19,8 @@ pub(super) struct SoundKeys {
     #[serde(default, skip_serializing_if = "Not::not")]
     looping: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
+    loop_start: Option<Json<f32>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     fade_in: Option<Json<f32>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     group: Option<String>,
@@ -28,22 +30,29 @@ pub(super) struct SoundKeys {
     near: Option<Json<f32>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     far: Option<Json<f32>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    time: Option<Json<f64>>,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    finished: bool,
 }
 
 impl SoundKeys {
     /// The volume and the pitch are written as they are played.
-    pub fn of(source: &AudioSource, file: String) -> Self {
+    pub fn of(source: &AudioSource, file: String, progress: Progress) -> Self {
         let plain = AudioSource::new(&source.sound);
         Self {
             file,
             volume: Json::unless(valid_volume(source.volume), plain.volume),
             pitch: Json::unless(valid_pitch(source.pitch), plain.pitch),
             looping: source.looping,
+            loop_start: Json::unless(source.loop_start, plain.loop_start),
             fade_in: Json::unless(source.fade_in, plain.fade_in),
             group: (source.group != plain.group).then(|| source.group.to_string()),
             spatial: source.spatial,
             near: Json::unless(source.near, plain.near),
             far: Json::unless(source.far.min(f32::MAX), plain.far),
+            time: Json::unless(progress.time, 0.0),
+            finished: progress.is_finished,
         }
     }
 
@@ -52,6 +61,7 @@ impl SoundKeys {
         source.volume = Json::or(self.volume, source.volume);
         source.pitch = Json::or(self.pitch, source.pitch);
         source.looping = self.looping;
+        source.loop_start = Json::or(self.loop_start, source.loop_start);
         source.fade_in = Json::or(self.fade_in, source.fade_in);
         source.group = self.group.clone().map_or(source.group, Into::into);
         source.spatial = self.spatial;
@@ -63,6 +73,6 @@ impl SoundKeys {
         if source.pitch != valid_pitch(source.pitch) {
             return Err(Error::new("sound: `pitch` must be from 1/16 to 16"));
         }
-        Ok(source)
+        Ok(source.resuming(Progress { time: Json::or(self.time, 0.0), is_finished: self.finished }))
     }
 }

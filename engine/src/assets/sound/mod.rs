@@ -6,20 +6,26 @@ mod vorbis;
 mod wav;
 
 use std::path::Path;
+use std::sync::Arc;
 
 pub(crate) use wav::WavWriter;
 
-use super::file;
-use crate::audio::Sound;
+use super::watched::{self, Decode};
+use crate::audio::{Recording, Sound};
 use crate::error::{Error, Result};
+
+impl Decode for Recording {
+    fn decode(bytes: Vec<u8>, path: &Path) -> Result<Arc<Self>> {
+        let sound = Sound::decode(&bytes).map_err(|error| error.at(path.display()))?;
+        Ok(sound.0.data().clone())
+    }
+}
 
 impl Sound {
     /// Reads a WAV or Ogg Vorbis file. Vorbis that lasts over ten seconds stays compressed, and is
     /// decoded as it plays.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        let sound = Self::decode(&file::read(path)?).map_err(|error| error.at(path.display()))?;
-        Ok(sound.with_source(file::source().absolute(path)?))
+        watched::load(path.as_ref()).map(Self)
     }
 
     /// Reads such a file from memory, such as one from `include_bytes!`.
@@ -31,8 +37,8 @@ impl Sound {
         }
     }
 
-    /// Writes it as a WAV file.
-    pub(crate) fn save(&self, path: &Path) -> Result {
-        file::replace(path, |out| Ok(out.write_all(&wav::encode(self.rate(), &self.to_samples()))?))
+    /// The samples as a WAV file.
+    pub(super) fn encode(&self) -> Vec<u8> {
+        wav::encode(self.rate(), &self.to_samples())
     }
 }

@@ -84,9 +84,12 @@ impl Binding {
         mesh
     }
 
-    /// Whether the weights and the targets fit the vertices of `mesh`.
+    /// Whether `mesh` has the model's shape, so that the joints' weights and the targets fit it. It may
+    /// have other colours or UVs.
     pub(super) fn fits(&self, mesh: &Mesh) -> bool {
-        mesh.positions().len() == self.unposed.positions().len()
+        let shape = mesh.unposed();
+        let is_same = |own: &Mesh| own.positions() == shape.positions();
+        !mesh.is_reshaped() && (is_same(&self.unposed) || is_same(&self.rest))
     }
 
     /// Poses a mesh that [fits](Binding::fits).

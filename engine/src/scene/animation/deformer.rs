@@ -14,6 +14,7 @@ use crate::geometry::Aabb;
 use crate::mesh::Mesh;
 use crate::recycle::{ViewTable, with_view};
 use crate::scene::Transform;
+use crate::stamp::Stamp;
 use crate::workers::Workers;
 
 /// The component that poses its entity's [`Mesh`].
@@ -25,7 +26,9 @@ pub(crate) struct Deformer {
     pose: MeshPose,
     /// Whether the entity's mesh is in an earlier pose than that.
     is_outdated: bool,
-    /// While it is outdated, a box around the mesh in its true pose. `None` may be anywhere.
+    /// Of the mesh that the entity had when it was last posed. The game may have put another there.
+    last_shown: Stamp,
+    /// A box around the mesh in its true pose. `None` may be anywhere.
     bounds: Option<Aabb>,
     /// Where the entity's mesh came from, unless the game has replaced it.
     winding: Arc<Winding>,
@@ -41,7 +44,22 @@ impl Deformer {
     pub fn new(binding: Arc<Binding>, parts: Arc<[Entity]>) -> Self {
         let pose = MeshPose::at_rest(binding.skin.as_ref(), binding.morph.as_ref());
         let winding = binding.rest_winding.clone();
-        Self { binding, parts, pose, is_outdated: false, bounds: None, winding, for_rays: None }
+        let last_shown = binding.rest().data().stamp;
+        Self {
+            binding,
+            parts,
+            pose,
+            last_shown,
+            is_outdated: false,
+            bounds: None,
+            winding,
+            for_rays: None,
+        }
+    }
+
+    /// Another for the same mesh and bones, which has not posed anything yet.
+    pub fn at_rest(&self) -> Self {
+        Self::new(self.binding.clone(), self.parts.clone())
     }
 
     /// The model's own mesh, in the pose that its file gives.
@@ -61,75 +79,89 @@ impl Deformer {
         shown: &'a Mesh,
         may_hit: impl FnOnce(Aabb) -> bool,
     ) -> Option<&'a Mesh> {
-        if !self.is_outdated || !self.owns(shown) {
+        if self.is_true_to_pose(shown) {
             return Some(shown);
         }
-        let Self { binding, pose, winding, bounds, for_rays, .. } = self;
-        let posed = || binding.posed(pose, &binding.winding(pose, winding));
-        bounds.is_none_or(may_hit).then(|| &*for_rays.get_or_insert_with(posed))
+        if !self.bounds.is_none_or(may_hit) {
+            return None;
+        }
+        if !self.for_rays.as_ref().is_some_and(|known| known.is_copy_of(shown)) {
+            self.for_rays = Some(self.posed(shown));
+        }
+        self.for_rays.as_ref()
     }
 
     /// The entity's mesh, `shown`, in its true pose.
     pub fn posed(&self, shown: &Mesh) -> Mesh {
         let Self { binding, pose, winding, .. } = self;
-        match self.is_outdated && self.owns(shown) {
-            true => binding.posed(pose, &binding.winding(pose, winding)),
-            false => shown.clone(),
+        let mut mesh = shown.clone();
+        match self.is_true_to_pose(shown) {
+            true => {}
+            false if self.owns(shown) => {
+                mesh = binding.posed(pose, &binding.winding(pose, winding))
+            }
+            false => binding.deform(pose, &mut mesh),
         }
+        mesh
     }
 
     /// The bounds of the entity's mesh, `shown`, in its true pose.
     pub fn exact_bounds(&self, shown: &Mesh) -> Aabb {
-        match self.is_outdated && self.owns(shown) {
-            true => self.binding.exact_bounds(&self.pose),
-            false => shown.bounds(),
+        match self.is_true_to_pose(shown) {
+            true => shown.bounds(),
+            false => self.binding.exact_bounds(&self.pose),
         }
     }
 
-    /// A bone or a set of weights that is gone stays as it last was.
+    /// Whether the entity's mesh needs no posing. A game's mesh of another shape never does.
+    fn is_true_to_pose(&self, shown: &Mesh) -> bool {
+        let is_posed = !self.is_outdated && shown.data().stamp == self.last_shown;
+        is_posed || !(self.owns(shown) || self.binding.fits(shown))
+    }
+
+    /// A bone or a set of weights that is gone counts as at rest.
     fn read_pose(&mut self, sources: &PreparedView<'_, Sources>) {
         let Self { binding, parts, pose, .. } = self;
         let mut has_changed = false;
         if let Some(skin) = &binding.skin {
             for (bone, known) in skin.bones().iter().zip(&mut pose.bones) {
-                if let Some((Some(&now), _)) = sources.get(parts[bone.part]) {
-                    has_changed |= mem::replace(known, now) != now;
-                }
+                let transform = sources.get(parts[bone.part]).and_then(|(transform, _)| transform);
+                let now = *transform.unwrap_or(&bone.rest);
+                has_changed |= mem::replace(known, now) != now;
             }
             if has_changed {
                 skin.find_palette(&pose.bones, &mut pose.palette);
             }
         }
-        if let Some(morph) = &binding.morph
-            && let Some((_, Some(weights))) = sources.get(parts[morph.part])
-        {
-            for (known, &now) in pose.weights.iter_mut().zip(weights.iter()) {
+        if let Some(morph) = &binding.morph {
+            let weights = sources.get(parts[morph.part]).and_then(|(_, weights)| weights);
+            let weights: &[f32] = weights.map_or(&morph.rest, |weights| weights);
+            for (index, known) in pose.weights.iter_mut().enumerate() {
+                let now = *weights.get(index).unwrap_or(&morph.rest[index]);
                 has_changed |= mem::replace(known, now).to_bits() != now.to_bits();
             }
         }
         if has_changed {
-            (self.is_outdated, self.bounds) = (true, binding.conservative_bounds(pose));
+            self.is_outdated = true;
+            self.bounds = binding.conservative_bounds(pose);
             self.drop_ray_mesh();
         }
     }
 
     /// Poses the entity's mesh, unless the frame would be the same without that.
     fn update_mesh(&mut self, mesh: &mut Mesh, may_show: impl Fn(Aabb) -> bool) {
-        if !self.is_outdated {
-            return;
-        }
-        if !self.owns(mesh) {
-            if self.binding.fits(mesh) {
-                self.binding.deform(&self.pose, mesh);
-                self.is_outdated = false;
-            }
+        if self.is_true_to_pose(mesh) {
+            self.mark_as_posed(mesh);
+        } else if !self.owns(mesh) {
+            self.binding.deform(&self.pose, mesh);
+            self.mark_as_posed(mesh);
         } else if self.bounds.is_none_or(&may_show) || may_show(mesh.bounds()) {
             // The second test keeps an earlier pose from being drawn where the mesh no longer is.
             self.drop_ray_mesh();
             self.winding.meshes.give_back(mem::replace(mesh, self.binding.rest().clone()));
             self.winding = self.binding.winding(&self.pose, &self.winding);
             *mesh = self.binding.posed(&self.pose, &self.winding);
-            self.is_outdated = false;
+            self.mark_as_posed(mesh);
         } else if let rest = self.binding.rest()
             && mesh.identity() != rest.identity()
             && !may_show(rest.bounds())
@@ -137,6 +169,11 @@ impl Deformer {
             self.winding.meshes.give_back(mem::replace(mesh, rest.clone()));
             self.winding = self.binding.rest_winding.clone();
         }
+    }
+
+    fn mark_as_posed(&mut self, mesh: &Mesh) {
+        self.is_outdated = false;
+        self.last_shown = mesh.data().stamp;
     }
 
     fn drop_ray_mesh(&mut self) {

@@ -17,7 +17,7 @@ impl MeshPool {
 
     /// Whether `mesh` is the original or a posed copy of it.
     pub fn owns(&self, mesh: &Mesh) -> bool {
-        mesh.undeformed_identity() == self.original.undeformed_identity()
+        mesh.is_copy_of(&self.original) && !mesh.is_reshaped()
     }
 
     /// A mesh in any pose. If it is the original itself, deforming it makes the copy.

@@ -5,7 +5,7 @@
 
 use std::f32::consts::{FRAC_PI_2, FRAC_PI_4, PI};
 
-use glam::Vec3;
+use glam::{Affine3, Vec3};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -26,8 +26,10 @@ const BRIGHTEST: f32 = 1.5;
 const FAINTEST: f32 = 0.001;
 /// The least range and the least angle, so that no light has a size of zero.
 const SMALLEST: f32 = 0.001;
-/// The parts that are looked at to find a typical one.
-const SAMPLED_PARTS: usize = 64;
+/// The parts that are looked at to find a typical one: all, while that is at most this many for all
+/// the lights together, and never fewer than the second number for each.
+const SAMPLED_PARTS: usize = 1 << 22;
+const LEAST_SAMPLED_PARTS: usize = 64;
 
 #[derive(Deserialize)]
 struct Reference {
@@ -93,31 +95,64 @@ fn read(extensions: &Value, Reference { light: index }: Reference) -> Result<Lig
     }
 }
 
-/// The most that any of the lights gives to the part at the median of its distances.
+/// The most that any of the lights gives to a typical one of the parts that it reaches, which is the one
+/// at the median distance.
 fn most_light(lights: &[(usize, LightJson)], parts: &Parts) -> f32 {
     let matrices = parts.matrices();
-    let boxes = parts
-        .iter()
-        .zip(&matrices)
-        .filter_map(|(part, matrix)| Some(part.piece.as_ref()?.mesh.bounds().transformed(matrix)));
+    let is_visible = parts.visibilities();
+    let boxes = (0..parts.len()).filter(|&part| is_visible[part]).filter_map(|part| {
+        Some(parts[part].piece.as_ref()?.mesh.bounds().transformed(&matrices[part]))
+    });
     let boxes = Vec::from_iter(boxes);
-    let sampled = boxes.iter().step_by(boxes.len().div_ceil(SAMPLED_PARTS).max(1));
+    let samples = (SAMPLED_PARTS / lights.len()).max(LEAST_SAMPLED_PARTS);
+    let sampled = boxes.iter().step_by(boxes.len().div_ceil(samples).max(1));
     let arriving = |(part, light): &(usize, LightJson)| {
-        if light.kind == Kind::Directional {
+        // A file of lights alone is meant for things that are about a unit away.
+        if light.kind == Kind::Directional || boxes.is_empty() {
             return light.peak();
         }
         // A large part, such as a room around the light, is about as far away as its own radius.
         let position: Vec3 = matrices[*part].translation;
         let distance = |it: &Aabb| it.center().distance(position).max(it.size().length() / 2.0);
-        let mut distances = Vec::from_iter(sampled.clone().map(distance));
-        distances.sort_unstable_by(f32::total_cmp);
-        let median = distances.get(distances.len().saturating_sub(1) / 2).copied().unwrap_or(1.0);
+        let reached = sampled.clone().filter(|bounds| light.reaches(&matrices[*part], bounds));
+        let mut distances = Vec::from_iter(reached.map(distance));
+        let Some(last) = distances.len().checked_sub(1) else { return 0.0 };
+        let median = *distances.select_nth_unstable_by(last / 2, f32::total_cmp).1;
         light.peak() / (median * median)
     };
-    lights.iter().map(arriving).filter(|light| light.is_finite()).fold(0.0, f32::max)
+    let shining = lights.iter().filter(|(part, _)| is_visible[*part]);
+    shining.map(arriving).filter(|light| light.is_finite()).fold(0.0, f32::max)
 }
 
 impl LightJson {
+    /// Whether a point or spot light with this matrix may light anything in a box.
+    fn reaches(&self, matrix: &Affine3, bounds: &Aabb) -> bool {
+        let position = matrix.translation;
+        let gap = position.max(bounds.min).min(bounds.max).distance(position);
+        if self.range().is_some_and(|range| gap >= range) {
+            return false;
+        }
+        if self.kind != Kind::Spot {
+            return true;
+        }
+        let axis = (-matrix.matrix3.z_axis).normalize_or_zero();
+        let to_center = bounds.center() - position;
+        let half_size = bounds.size() / 2.0;
+        let is_behind = to_center.dot(axis) + half_size.dot(axis.abs()) < 0.0;
+        // The sphere around the box takes up this angle to either side of its centre. It is NaN from inside.
+        let spread = libm::asinf(half_size.length() / to_center.length());
+        let is_beside = to_center.angle_between(axis) - spread > self.outer_angle();
+        !is_behind && !is_beside
+    }
+
+    fn range(&self) -> Option<f32> {
+        self.range.filter(|range| range.is_normal() && *range > 0.0)
+    }
+
+    fn outer_angle(&self) -> f32 {
+        self.spot.outer_cone_angle.unwrap_or(FRAC_PI_4).clamp(SMALLEST, FRAC_PI_2)
+    }
+
     fn color(&self) -> Color {
         self.color.map_or(Color::WHITE, |[r, g, b]| Color::rgb(r, g, b))
     }
@@ -134,13 +169,12 @@ impl LightJson {
     fn convert(&self, dimming: f32) -> Light {
         let (color, intensity) = (self.color(), self.intensity() * dimming);
         let reach = ((self.peak() * dimming).sqrt() / FAINTEST.sqrt()).max(SMALLEST);
-        let range = self.range.filter(|range| range.is_normal() && *range > 0.0).unwrap_or(reach);
+        let range = self.range().unwrap_or(reach);
         match self.kind {
             Kind::Directional => Light::Sun(Sun::default().with_light(color, intensity)),
             Kind::Point => Light::Point(PointLight::new(color, intensity, range)),
             Kind::Spot => {
-                let outer =
-                    self.spot.outer_cone_angle.unwrap_or(FRAC_PI_4).clamp(SMALLEST, FRAC_PI_2);
+                let outer = self.outer_angle();
                 let inner = self.spot.inner_cone_angle.unwrap_or(0.0).clamp(0.0, outer);
                 Light::Spot(SpotLight::new(color, intensity, range).with_cone(inner, outer))
             }

@@ -187,7 +187,9 @@ fn read_geometry(
         .normals(normals)
         .uvs(vertices.uvs(needs.uvs.first)?)
         .uvs1(needs.uvs.second.map(|second| vertices.uvs(second)).transpose()?.unwrap_or_default())
-        .colors(vertices.gather(colors, |[r, g, b, a]| Color::rgba(r, g, b, a)))
+        .colors(vertices.gather(colors, |[r, g, b, a]| {
+            Color::rgba(r, g, b, needs.glass.map_or(a, |it| it.coverage(a)))
+        }))
         .build()?;
     Ok(Some(Primitive {
         mesh,
@@ -357,24 +359,21 @@ impl Vertices<'_> {
                 influences
                     .extend(pairs.map(|(joint, weight)| Influence { joint: joint as u32, weight }));
             }
-            normalize(&mut influences[first..])
-                .map_err(|error| error.at(format_args!("vertex {vertex}")))?;
+            normalize(&mut influences[first..]);
         }
         Ok(influences)
     }
 }
 
-/// Makes a vertex's weights add up to 1. If it has none, it follows its first joint.
-fn normalize(influences: &mut [Influence]) -> Result<()> {
+/// Makes a vertex's weights add up to 1. One that is not finite counts as 0, and a vertex that has none
+/// follows its first joint.
+fn normalize(influences: &mut [Influence]) {
+    influences.iter_mut().filter(|it| !it.weight.is_finite()).for_each(|it| it.weight = 0.0);
     let sum: f32 = influences.iter().map(|influence| influence.weight).sum();
-    match influences {
-        _ if !sum.is_finite() => return Err(Error::new("a weight is not finite")),
-        _ if sum > 0.0 => influences.iter_mut().for_each(|influence| influence.weight /= sum),
-        [first, rest @ ..] => {
-            first.weight = 1.0;
-            rest.iter_mut().for_each(|influence| influence.weight = 0.0);
-        }
-        [] => {}
+    if sum > 0.0 && sum.is_finite() {
+        influences.iter_mut().for_each(|influence| influence.weight /= sum);
+    } else if let [first, rest @ ..] = influences {
+        first.weight = 1.0;
+        rest.iter_mut().for_each(|influence| influence.weight = 0.0);
     }
-    Ok(())
 }

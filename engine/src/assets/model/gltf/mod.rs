@@ -46,6 +46,7 @@ const EXTENSIONS: &[&str] = &[
     "KHR_materials_transmission",
     "KHR_materials_unlit",
     "KHR_mesh_quantization",
+    nodes::VISIBILITY_EXTENSION,
     #[cfg(feature = "ktx2")]
     document::KTX2_EXTENSION,
     "KHR_texture_transform",

@@ -2,13 +2,21 @@
 
 use glam::{DMat3, DVec3, Mat4, Quat, Vec3, Vec4};
 use gltf_json::{self as json, Index};
+use serde::Deserialize;
 
-use super::document::{Document, item};
+use super::document::{Document, extension, item};
 use crate::assets::model::parts::Parts;
 use crate::assets::model::sources::Sources;
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::scene::Transform;
+
+pub(super) const VISIBILITY_EXTENSION: &str = "KHR_node_visibility";
+
+#[derive(Deserialize)]
+struct Visibility {
+    visible: Option<bool>,
+}
 
 /// The parts that the default scene's nodes become.
 pub(super) struct Tree {
@@ -58,6 +66,12 @@ impl Tree {
                 transform(node, sources).map_err(|error| error.at(format_args!("node {index}")))?;
             let part = self.parts.add(node.name.as_deref(), parent, transform);
             self.part_of[index] = Some(part);
+            let extensions = node.extensions.as_ref().map(|extensions| &extensions.others);
+            match extension(extensions, VISIBILITY_EXTENSION) {
+                Ok(Some(Visibility { visible: Some(false) })) => self.parts.hide(part),
+                Ok(_) => {}
+                Err(error) => sources.warn(error.at(format_args!("node {index}"))),
+            }
             self.shown.extend(node.mesh.map(|mesh| (index, mesh)));
             waiting.extend(children(node).iter().rev().map(|child| (child.value(), Some(part))));
         }

@@ -34,6 +34,7 @@ pub(super) fn bind(
     requests: &[Request],
 ) -> Result<()> {
     let matrices = tree.parts.matrices();
+    let is_visible = tree.parts.visibilities();
     let mut skeletons = HashMap::new();
     let mut bones = 0;
     for &Request { node, part, skin, ref primitives } in requests {
@@ -51,6 +52,9 @@ pub(super) fn bind(
         let transform = Transform::IDENTITY.with_scale(mirror);
         let name = tree.parts.take_name(part);
         let holder = tree.parts.add(name.as_deref(), None, transform);
+        if !is_visible[part] {
+            tree.parts.hide(holder);
+        }
         morphs.add_weights(buffers.document, node, &mut tree.parts, holder);
 
         let bound = primitives.iter().filter(|it| it.has_joints()).map(|primitive| {

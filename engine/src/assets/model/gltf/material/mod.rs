@@ -1,5 +1,6 @@
 //! glTF materials, as the engine's.
 
+mod glass;
 mod schema;
 mod specular_glossiness;
 mod textures;
@@ -12,6 +13,7 @@ use gltf_json::{self as json, material};
 pub(super) use schema::{MaterialJson, TexCoords};
 pub(super) use uv_layout::UvLayout;
 
+use self::glass::Cutoff;
 use self::schema::{TextureInfo, Transmission};
 use self::textures::Textures;
 use super::accessor::Buffers;
@@ -63,6 +65,7 @@ impl Materials {
 pub(super) struct VertexNeeds {
     pub uvs: UvLayout,
     pub tangents: bool,
+    pub glass: Option<Cutoff>,
 }
 
 impl VertexNeeds {
@@ -71,6 +74,7 @@ impl VertexNeeds {
         json.map_or_else(Self::default, |json| Self {
             uvs: UvLayout::of(json),
             tangents: json.texture(MapKind::Normal).is_some(),
+            glass: Cutoff::of(json),
         })
     }
 }
@@ -126,8 +130,10 @@ impl Reader<'_> {
             material.emissive = Color::rgb(r, g, b) * json.emissive_strength();
         }
         material.transmission = json.transmission().map_or(0.0, |it| self.transmission(it));
-        if material.transmission > 0.0 && material.alpha_mode != AlphaMode::Blend {
-            (material.alpha_mode, material.color.a) = (AlphaMode::Blend, 1.0);
+        if let Some(cutoff) = Cutoff::of(json).filter(|_| material.transmission > 0.0)
+            && let Err(error) = cutoff.apply(material, self.sources)
+        {
+            self.sources.warn(error.at(self.name));
         }
     }
 

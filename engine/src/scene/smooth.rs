@@ -2,7 +2,7 @@
 
 use hecs::World;
 
-use crate::scene::Transform;
+use crate::transform::Transform;
 
 /// Draws an entity that moves in [`Stage::FixedUpdate`](crate::Stage::FixedUpdate) between its
 /// last two steps, so that it glides at any frame rate. It is seen up to one step late.
@@ -18,15 +18,25 @@ pub struct Smooth {
     shown: Option<Transform>,
 }
 
+impl Smooth {
+    /// The entity's transform without the blending that it has in a frame's last stages.
+    pub(crate) fn true_transform(&self, now: Transform) -> Transform {
+        match (self.shown, self.step) {
+            (Some(shown), Some((_, after))) => now.swap_unchanged(shown, after),
+            _ => now,
+        }
+    }
+}
+
 type Smoothed<'a> = (&'a mut Transform, &'a mut Smooth);
 
-pub(super) fn before_step(world: &mut World) {
+pub(crate) fn before_step(world: &mut World) {
     for (transform, smooth) in world.query_mut::<Smoothed>() {
         smooth.step = Some((*transform, *transform));
     }
 }
 
-pub(super) fn after_step(world: &mut World) {
+pub(crate) fn after_step(world: &mut World) {
     for (transform, smooth) in world.query_mut::<Smoothed>() {
         if let Some((_, after)) = &mut smooth.step {
             *after = *transform;
@@ -35,10 +45,10 @@ pub(super) fn after_step(world: &mut World) {
 }
 
 /// Moves entities back to `fraction` of the way through their last step.
-pub(super) fn blend(world: &mut World, fraction: f32) {
+pub(crate) fn blend(world: &mut World, fraction: f32) {
     for (transform, smooth) in world.query_mut::<Smoothed>() {
         let Some((before, after)) = smooth.step else { continue };
-        let before = swap_unchanged(*transform, after, before);
+        let before = transform.swap_unchanged(after, before);
         let after = *transform;
         transform.position += (before.position - after.position) * (1.0 - fraction);
         transform.scale += (before.scale - after.scale) * (1.0 - fraction);
@@ -50,19 +60,9 @@ pub(super) fn blend(world: &mut World, fraction: f32) {
 }
 
 /// Undoes [`blend`].
-pub(super) fn restore(world: &mut World) {
+pub(crate) fn restore(world: &mut World) {
     for (transform, smooth) in world.query_mut::<Smoothed>() {
-        if let (Some(shown), Some((_, after))) = (smooth.shown.take(), smooth.step) {
-            *transform = swap_unchanged(*transform, shown, after);
-        }
-    }
-}
-
-/// Each part of `new` where `now` is still as it `was`, and of `now` where the game has set it.
-fn swap_unchanged(now: Transform, was: Transform, new: Transform) -> Transform {
-    Transform {
-        position: if now.position == was.position { new.position } else { now.position },
-        rotation: if now.rotation == was.rotation { new.rotation } else { now.rotation },
-        scale: if now.scale == was.scale { new.scale } else { now.scale },
+        *transform = smooth.true_transform(*transform);
+        smooth.shown = None;
     }
 }
