@@ -17,6 +17,8 @@ pub struct ParticleGroup {
     pub birth: [f32; LANES],
     /// One over each one's lifetime.
     pub aging: [f32; LANES],
+    /// The part of its life that each had behind it then. It is 0 unless its path has been begun afresh.
+    pub spent: [f32; LANES],
     /// On its emitter's clock.
     pub start: f64,
 }
@@ -87,6 +89,7 @@ impl ParticleGroup {
             velocity: [zero; 3],
             birth: zero,
             aging: [f32::INFINITY; _],
+            spent: zero,
             start,
         }
     }
@@ -100,7 +103,7 @@ impl ParticleGroup {
 
     pub fn count_alive(&self, now: f64) -> usize {
         let age = |lane: usize| ((now - self.start) as f32 - self.birth[lane]).max(0.0);
-        (0..LANES).filter(|&lane| age(lane) * self.aging[lane] < 1.0).count()
+        (0..LANES).filter(|&lane| age(lane) * self.aging[lane] + self.spent[lane] < 1.0).count()
     }
 
     /// Where each particle is now, and how much of its life has passed.
@@ -121,6 +124,8 @@ impl ParticleGroup {
         }
         let moved =
             Vec3s::load(simd, &self.velocity) * carried + Vec3s::splat(simd, look.gravity) * fallen;
-        (Vec3s::load(simd, &self.position) + moved, age * F32s::load_array_ref(simd, &self.aging))
+        let life =
+            age * F32s::load_array_ref(simd, &self.aging) + F32s::load_array_ref(simd, &self.spent);
+        (Vec3s::load(simd, &self.position) + moved, life)
     }
 }
