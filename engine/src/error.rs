@@ -17,6 +17,15 @@ pub(crate) fn warn(problem: impl Display) {
     let _ = writeln!(io::stderr(), "warning: {}", Error::new(problem));
 }
 
+/// Like [`warn`], only the first time that this line of code is reached.
+macro_rules! warn_once {
+    ($($message:tt)*) => {{
+        static ONCE: std::sync::Once = std::sync::Once::new();
+        ONCE.call_once(|| $crate::error::warn(format_args!($($message)*)));
+    }};
+}
+pub(crate) use warn_once;
+
 /// One line that names the place and the cause: `level.json: entity 12: no mesh named "cueb"`.
 #[derive(Clone, Eq)]
 pub struct Error {

@@ -3,6 +3,7 @@
 use glam::{Affine3, Vec3};
 use hecs::{Component, Entity, World};
 
+use crate::error::warn_once;
 use crate::raster::{Cone, DirectionalLight, LocalLight, OverrideTable};
 use crate::scene::hierarchy::Hierarchy;
 use crate::scene::{Parent, PointLight, SpotLight, Sun, Transform};
@@ -28,7 +29,10 @@ impl Lights {
         });
         sort_into(&mut self.found_suns, &mut self.suns);
         let casters = self.suns.iter_mut().filter(|sun| sun.casts_shadows);
-        casters.skip(1).for_each(|sun| sun.casts_shadows = false);
+        for sun in casters.skip(1) {
+            warn_once!("a second sun casts no shadows; the limit is 1");
+            sun.casts_shadows = false;
+        }
 
         let mut add = |id: u32,
                        color: Vec3,

@@ -27,6 +27,7 @@ use self::pages::PageTable;
 use self::pcf::{Receivers, ShadowFilter};
 use self::projection::Layer;
 use super::lists::VisibleLight;
+use crate::error::warn_once;
 use crate::limits;
 use crate::raster::geometry::assemble::TileViewport;
 use crate::raster::material::columns::Column;
@@ -54,10 +55,16 @@ impl ShadowMaps {
         self.layers.clear();
         self.local.clear();
         self.sun = toward_sun.map(|toward| Clipmap::new(view, toward, &mut self.layers));
-        let casting = lights.iter_mut().filter(|visible| visible.light.casts_shadows);
-        for visible in casting.take(limits::SHADOWED_LIGHTS as usize) {
+        let mut casting = lights.iter_mut().filter(|visible| visible.light.casts_shadows);
+        for visible in casting.by_ref().take(limits::SHADOWED_LIGHTS as usize) {
             visible.shadow_map = Some(self.local.len());
             self.local.push(CubeMap::new(view, visible, &mut self.layers));
+        }
+        if casting.next().is_some() {
+            warn_once!(
+                "some lights cast no shadows; the limit is {} in view",
+                limits::SHADOWED_LIGHTS
+            );
         }
         self.table.resize(Layer::end_of(&self.layers));
     }
