@@ -51,6 +51,7 @@ impl Frame {
     /// # Panics
     /// If it is outside the picture.
     pub fn pixel(&self, x: u32, y: u32) -> u32 {
+        assert!(self.width > 0, "nothing has been drawn yet: call `step` or `draw` first");
         assert!(x < self.width && y < self.height, "({x}, {y}) is outside {self:?}");
         self.pixels[y as usize * self.width as usize + x as usize]
     }

@@ -73,7 +73,7 @@ pub use app::{
     App, Commands, Context, Events, Flag, Options, Reloaded, Resources, Stage, SystemResult, Time,
     Timer, WindowSettings,
 };
-pub use assets::{Model, ModelInstance, ModelPart, load_json, save_json};
+pub use assets::{Model, ModelInstance, load_json, save_json};
 pub use audio::{Audio, AudioSource, Sound, Voice};
 pub use color::{Color, Tint};
 pub use error::{Error, Result};
@@ -93,8 +93,9 @@ pub use random::Random;
 pub use render::{Counts, FrameData, RenderScale, RenderSettings, ViewMode};
 pub use scene::{
     AnimationPlayer, Billboard, Camera, Emitter, Environment, Fog, Handedness, Hidden, Layers,
-    MorphWeights, Name, NoShadowCasting, NoShadowReceiving, Parent, PointLight, PostEffects,
-    Projection, RenderTarget, Sky, Smooth, Spin, SpotLight, Sun, ToneMapping, TreeTint, Viewport,
+    ModelPart, MorphWeights, Name, NoShadowCasting, NoShadowReceiving, Parent, PointLight,
+    PostEffects, Projection, RenderTarget, Sky, Smooth, Spin, SpotLight, Sun, ToneMapping,
+    TreeTint, Viewport,
 };
 pub use shader::{PostEffect, Shader, ShaderParameters};
 pub use simd::SimdLevel;

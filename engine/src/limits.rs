@@ -1,4 +1,5 @@
-//! The largest input that the engine takes. Anything past a limit is refused by name.
+//! The largest input that the engine takes. Anything past a limit is refused by name, or is left
+//! out with one warning.
 
 use std::fmt::Display;
 
@@ -47,8 +48,11 @@ pub const MODEL_BYTES: u64 = 512 << 20;
 pub const MODEL_EXPANSION: u64 = 256;
 /// Bytes in a bindings file.
 pub const BINDINGS_BYTES: u64 = 1 << 20;
-/// Pairs of colliders that one search for overlaps compares, beyond 32 for each collider that has
-/// moved. About 3,200 colliders in one spot reach it.
+/// Colliders of about its own size or larger that one collider may move in among. In a greater crowd it
+/// begins only a few overlaps.
+pub const COLLIDER_NEIGHBOURS: u64 = 1024;
+/// When thousands of colliders move at once, [`COLLIDER_NEIGHBOURS`] gives way to their share of this many
+/// pairs, though to no fewer than 64 each.
 pub const COLLIDER_PAIRS: u64 = 5_000_000;
 /// Samples in one sound, counting left and right as one: nearly three hours at 48 kHz.
 pub const SOUND_SAMPLES: u64 = 500_000_000;

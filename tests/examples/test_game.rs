@@ -1,7 +1,7 @@
 //! A game for tests that need a process of their own. Its flags make it do what the sample never does.
 
 use cubelet::prelude::*;
-use cubelet::{RenderTarget, Result, Shader};
+use cubelet::{AudioSource, Billboard, Emitter, RenderTarget, Result, Shader, Sound, Viewport};
 use serde::{Deserialize, Serialize, Serializer};
 
 fn main() -> Result {
@@ -9,6 +9,7 @@ fn main() -> Result {
         Flag::switch("twice", "Run again, and then run a second app"),
         Flag::switch("typo", "Read actions that were never bound"),
         Flag::switch("shaders", "Have what a scene file cannot hold"),
+        Flag::switch("excess", "Have more of everything than the limits allow"),
         Flag::switch("stall", "Never finish saving the scene"),
         Flag::value::<u64>("fail-at", "FRAME", "Return an error from a system"),
         Flag::value::<u64>("panic-at", "FRAME", "Panic in a system"),
@@ -35,6 +36,9 @@ fn main() -> Result {
         app.world.spawn((Transform::IDENTITY, Mesh::cube(), material));
         app.world.spawn((Transform::IDENTITY, Camera::default(), RenderTarget::new(4, 4)?));
     }
+    if is_on("excess") {
+        exceed_limits(&mut app)?;
+    }
     if is_on("stall") {
         app.register_component::<Stall>("stall")?;
         app.world.spawn((Stall,));
@@ -45,6 +49,28 @@ fn main() -> Result {
         App::with_options((), options)?.run()?;
         println!("{} frames, {} entities", app.time.frame(), app.world.len());
     }
+    Ok(())
+}
+
+fn exceed_limits(app: &mut App) -> Result {
+    let hum = Sound::from_samples(8000, [0.001; 8000])?;
+    app.world.spawn((Transform::at(0.0, 0.0, 5.0), Camera::default()));
+    app.world.spawn((Transform::IDENTITY, Billboard::new(1.0, 1.0).with_sheet(300, 1)));
+    app.world
+        .spawn((Transform::at(0.0, 0.0, 50.0), Emitter::burst(1_000_001).with_sizes([0.1; 9])));
+    for index in 0..1100 {
+        let entity = app.world.spawn((Transform::IDENTITY, Collider::sphere(0.5).sensor()));
+        match index {
+            0..2 => app.world.insert_one(entity, Sun::default().with_shadows(true))?,
+            2..35 => app.world.insert_one(entity, PointLight::default().with_shadows(true))?,
+            35..100 => {
+                app.world.insert(entity, (Camera::default(), Viewport::new(0.0, 0.0, 0.0, 0.0)))?
+            }
+            100..357 => app.world.insert_one(entity, AudioSource::new(&hum))?,
+            _ => {}
+        }
+    }
+    app.add_system(Stage::Update, |ctx| _ = ctx.hud.text(Vec2::ZERO, ".").size(2000.0));
     Ok(())
 }
 

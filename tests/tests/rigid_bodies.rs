@@ -334,3 +334,39 @@ fn the_tower_stands_until_the_ball_knocks_it_down_and_can_be_rebuilt() {
     app.input.tap(Key::R);
     assert_eq!(high_cubes(&mut app, 1), 500);
 }
+
+#[test]
+fn a_thin_door_stops_fast_balls_while_it_moves_and_afterwards() {
+    for keeps_moving in [false, true] {
+        let mut yard = Yard::new(Collider::cube());
+        let door = yard
+            .app
+            .world
+            .spawn((Transform::at(0.0, 5.0, 0.0), Collider::cuboid(vec3(0.05, 9.0, 40.0))));
+        let nudge = |yard: &mut Yard| {
+            yard.app.world.get::<&mut Transform>(door).unwrap().position.z += 0.01;
+            yard.run(1);
+        };
+        yard.cube(vec3(30.0, 0.5, 0.0), RigidBody::default());
+        (0..3).for_each(|_| nudge(&mut yard));
+        yard.run(5);
+        let balls = Vec::from_iter((0..20).map(|index| {
+            let place = Transform::at(-3.0 - index as f32 * 0.11, 5.0, index as f32 - 10.0);
+            let ball = RigidBody::default().with_velocity(Vec3::X * 60.0);
+            yard.app.world.spawn((place, Collider::sphere(0.1), ball))
+        }));
+        (0..12).for_each(|_| if keeps_moving { nudge(&mut yard) } else { yard.run(1) });
+        assert_eq!(balls.iter().filter(|&&ball| yard.position(ball).x > 0.0).count(), 0);
+    }
+}
+
+#[test]
+fn a_kicked_football_rolls_on_at_five_sevenths_of_its_speed() {
+    let mut yard = Yard::new(Collider::cube());
+    let kicked = RigidBody::new(0.43).with_velocity(Vec3::X * 20.0);
+    let ball =
+        yard.app.world.spawn((Transform::at(-39.0, 0.11, 0.0), Collider::sphere(0.11), kicked));
+    yard.run(240);
+    let speed = yard.body(ball).velocity.x;
+    assert!((speed - 20.0 * 5.0 / 7.0).abs() < 0.5, "{speed}");
+}

@@ -5,7 +5,6 @@ use hecs::Entity;
 use super::context::Context;
 use super::drawing;
 use super::schedule::{Schedule, Stage};
-use crate::error::Result;
 use crate::input::cameras;
 use crate::scene::{self, Emitter, Parent, Transform, smooth};
 
@@ -37,8 +36,8 @@ fn steer_cameras<S>(ctx: &mut Context<S>) {
     cameras::orbit(&mut ctx.world, &ctx.input, ctx.time.real_delta());
 }
 
-fn collide_in_step<S>(ctx: &mut Context<S>) -> Result {
-    ctx.physics.begin_fixed_step(&mut ctx.world, &ctx.workers)
+fn collide_in_step<S>(ctx: &mut Context<S>) {
+    ctx.physics.begin_fixed_step(&mut ctx.world, &ctx.workers);
 }
 
 #[cfg(feature = "rigid-bodies")]
@@ -46,8 +45,8 @@ fn move_bodies<S>(ctx: &mut Context<S>, _: &mut [u32]) {
     ctx.physics.move_bodies(&ctx.world, &ctx.workers, ctx.time.delta());
 }
 
-fn collide<S>(ctx: &mut Context<S>) -> Result {
-    ctx.physics.begin_update(&mut ctx.world, &ctx.workers)
+fn collide<S>(ctx: &mut Context<S>) {
+    ctx.physics.begin_update(&mut ctx.world, &ctx.workers);
 }
 
 fn use_reloaded_files<S>(ctx: &mut Context<S>) {
@@ -78,8 +77,8 @@ fn emit_particles<S>(ctx: &mut Context<S>, _: &mut [u32]) {
     let emitters =
         ctx.world.query_mut::<(Entity, &mut Emitter, Option<&Transform>, Option<&Parent>)>();
     for (entity, emitter, own, parent) in emitters {
-        if emitter.advance(entity.id(), ctx.hierarchy.place(entity, own, parent), ctx.time.delta())
-        {
+        let seed = || ctx.emitter_seeds.next(entity.id());
+        if emitter.advance(seed, ctx.hierarchy.place(entity, own, parent), ctx.time.delta()) {
             ctx.commands.despawn_tree(entity);
         }
     }

@@ -31,7 +31,7 @@ impl<S> Context<S> {
     }
 
     /// The mesh that shows in a pixel, such as the one under the cursor. Colliders play no part, and a
-    /// transparent material counts as solid.
+    /// blended material counts as solid, but the holes of a mask do not.
     pub fn pick(&self, pixel: Vec2) -> Option<Hit> {
         let (view, ray) = self.view_and_ray(pixel.floor() + 0.5)?;
         self.physics.cast_at_meshes(&self.world, &self.workers, ray, view.eye.camera.layers)

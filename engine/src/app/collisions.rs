@@ -21,8 +21,8 @@ impl<S> Context<S> {
     /// The first surface that `ray` meets.
     ///
     /// An entity with a [`Collider`] is hit there, and any other on the visible side of its mesh's
-    /// triangles. A ray passes out of a collider that it starts in, through sensors that have
-    /// no mesh, and through [hidden](crate::Hidden) meshes.
+    /// triangles. A ray passes out of a collider that it starts in and through all below that one, through
+    /// sensors that have no mesh, and through [hidden](crate::Hidden) meshes.
     ///
     /// ```
     /// # use cubelet::prelude::*;

@@ -21,10 +21,10 @@ use crate::physics::state::Physics;
 use crate::random::Random;
 use crate::render::renderer::Renderer;
 use crate::render::{Counts, RenderScale, RenderSettings};
-use crate::scene::Environment;
 use crate::scene::despawn::despawn_trees;
 use crate::scene::hierarchy::{self, Hierarchy};
 use crate::scene::smooth;
+use crate::scene::{EmitterSeeds, Environment};
 use crate::ui::Ui;
 use crate::workers::Workers;
 
@@ -74,6 +74,7 @@ pub struct Context<S = ()> {
     /// Each pixel's depth, in frames that have gizmos.
     pub(super) depths: Vec<f32>,
     pub(super) physics: Physics,
+    pub(super) emitter_seeds: EmitterSeeds,
     pub(super) scenes: Scenes,
     /// The scene that [`Options::scene`] names, once it is loaded.
     pub(super) viewed_scene: Option<SceneId>,
@@ -134,6 +135,7 @@ impl Context {
             renderer: Renderer::default(),
             depths: Vec::new(),
             physics: Physics::default(),
+            emitter_seeds: EmitterSeeds::default(),
             scenes: Scenes::default(),
             viewed_scene: None,
             reload_error: None,
@@ -172,6 +174,7 @@ impl Context {
             renderer: self.renderer,
             depths: self.depths,
             physics: self.physics,
+            emitter_seeds: self.emitter_seeds,
             scenes: self.scenes,
             viewed_scene: self.viewed_scene,
             reload_error: self.reload_error,

@@ -3,8 +3,8 @@
 use glam::UVec2;
 
 use super::context::Context;
-use crate::overlay::banner;
 use crate::overlay::canvas::Canvas;
+use crate::overlay::{Depths, banner};
 use crate::raster::{Plane, Target};
 use crate::render::renderer::Subject;
 use crate::render::{FrameData, RenderScale};
@@ -42,7 +42,13 @@ pub(super) fn paint_overlays<S>(ctx: &mut Context<S>, pixels: &mut [u32]) {
     let (width, height) = ctx.size();
     let mut canvas = Canvas { width, height, pixels };
     if !ctx.gizmos.is_empty() {
-        ctx.gizmos.draw(&mut canvas, &ctx.depths, ctx.renderer.views.on_screen());
+        let scale = ctx.render_scale.scale.max(RenderScale::SMALLEST);
+        let is_exact = ctx.environment.samples <= 1 && scale >= 1.0;
+        let depths = Depths {
+            values: &ctx.depths,
+            error: if is_exact { 0 } else { scale.recip().ceil() as usize },
+        };
+        ctx.gizmos.draw(&mut canvas, &depths, ctx.renderer.views.on_screen());
     }
     if ctx.show_statistics {
         ctx.statistics.show(&mut ctx.hud);

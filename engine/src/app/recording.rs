@@ -173,7 +173,7 @@ impl Options {
         self.settings.backface_culling &= header.backface_culling;
         self.settings.frustum_culling &= header.frustum_culling;
         self.settings.occlusion_culling &= header.occlusion_culling;
-        self.render_scale = header.render_scale.unwrap_or(self.render_scale);
+        self.render_scale = header.render_scale.unwrap_or_default();
         let Header { seed, size, flags, scene, fullscreen, .. } = header;
         self.flags.extend(flags);
         Ok(Self { seed, size, fullscreen, scene: self.scene.or(scene), ..self })

@@ -32,6 +32,8 @@ pub struct App<S = ()> {
     context: Context<S>,
     pub(super) schedule: Schedule<S>,
     frame: Frame,
+    /// Whether anything but [`App::draw_data`] has drawn it.
+    has_own_frame: bool,
 }
 
 impl App {
@@ -84,7 +86,12 @@ impl<S: 'static> App<S> {
         let mut context = Context::new(options)?;
         let state = setup(&mut context)?;
         let context = context.replace_state(state);
-        Ok(Self { context, schedule: built_in::schedule(), frame: Frame::default() })
+        Ok(Self {
+            context,
+            schedule: built_in::schedule(),
+            frame: Frame::default(),
+            has_own_frame: false,
+        })
     }
 
     /// Runs `system` in `stage`, after those added before it. It returns `()` or a [`Result`],
@@ -120,6 +127,7 @@ impl<S: 'static> App<S> {
     /// Runs one frame that lasts `seconds`, and draws it to [`App::frame`].
     pub fn step(&mut self, seconds: f32) -> Result {
         let (width, height) = self.size();
+        self.has_own_frame = true;
         run_frame(&mut self.context, &mut self.schedule, seconds, self.frame.resize(width, height))
     }
 
@@ -132,6 +140,7 @@ impl<S: 'static> App<S> {
     /// gizmos since the last frame. No system runs, and no time passes.
     pub fn draw(&mut self) {
         let (width, height) = self.size();
+        self.has_own_frame = true;
         drawing::draw_alone(&mut self.context, self.frame.resize(width, height));
     }
 
@@ -148,10 +157,13 @@ impl<S: 'static> App<S> {
     /// ```
     pub fn draw_data(&mut self, data: &mut FrameData) {
         drawing::draw_data(&mut self.context, data);
+        if !self.has_own_frame {
+            self.frame.resize(data.width(), data.height()).copy_from_slice(data.pixels());
+        }
     }
 
     /// The picture of the last [`App::step`] or [`App::draw`], or the last frame of [`App::run`]. Before
-    /// any of them it is empty.
+    /// any of them it is that of the last [`App::draw_data`], or else empty.
     pub fn frame(&self) -> &Frame {
         &self.frame
     }
@@ -174,6 +186,7 @@ impl<S: 'static> App<S> {
     /// Makes a frame that was drawn elsewhere the one that [`App::frame`] gives.
     pub(crate) fn keep_frame(&mut self, pixels: &[u32]) {
         let (width, height) = self.size();
+        self.has_own_frame = true;
         self.frame.resize(width, height).copy_from_slice(pixels);
     }
 }

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::schedule::function_path;
 use super::stepping::App;
 use crate::assets::file;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, warn};
 use crate::workers::trace::{Span, SpanKind, Trace};
 
 const VERSION: u32 = 1;
@@ -43,6 +43,13 @@ impl From<Span> for Event {
 impl<S: 'static> App<S> {
     pub(crate) fn save_trace(&self, path: &Path) -> Result {
         let (spans, dropped) = self.workers.trace().map(Trace::spans).unwrap_or_default();
+        if dropped > 0 {
+            let limit = crate::limits::TRACE_SPANS;
+            warn(format_args!(
+                "{}: the first frames are left out; the limit is {limit} events",
+                path.display()
+            ));
+        }
         file::replace(path, |out| write(out, spans, self.workers.count(), dropped))
     }
 }

@@ -19,7 +19,7 @@ mod table;
 pub(crate) mod watched;
 
 pub(crate) use model::update_instances;
-pub use model::{Model, ModelInstance, ModelPart};
+pub use model::{Model, ModelInstance};
 pub(crate) use replacements::Replacements;
 pub use saved_game::{load_json, save_json};
 pub(crate) use scene::{LoadedScene, SceneId, Scenes, ViewerControl, check_scene_name};

@@ -10,6 +10,8 @@ use super::ramp::flicks;
 use super::sound::Sample;
 use super::source::{AudioSource, Progress, Started, valid_pitch, valid_volume};
 use super::spatial::Listener;
+use crate::error::warn_once;
+use crate::limits;
 use crate::scene::Parent;
 use crate::scene::hierarchy::Hierarchy;
 use crate::transform::Transform;
@@ -195,6 +197,9 @@ impl Audio {
         self.follow_components(world, hierarchy);
         if !self.emitters.is_empty() {
             self.pan(&Listener::find(world));
+        }
+        if self.mixers.own.is_overfull() {
+            warn_once!("the quietest sounds are left out; the limit is {} voices", limits::VOICES);
         }
         self.mixers.device.flush();
         self.mix(seconds);

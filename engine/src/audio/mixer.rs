@@ -84,6 +84,12 @@ impl Mixer {
         !self.channels.is_empty()
     }
 
+    /// Whether more voices would be heard than can be mixed.
+    pub fn is_overfull(&self) -> bool {
+        let audible = self.channels.iter().filter(|channel| channel.peak(self.now) > 0.0);
+        self.channels.len() as u64 > limits::VOICES && audible.count() as u64 > limits::VOICES
+    }
+
     pub fn is_playing(&self, voice: Voice) -> bool {
         self.find(voice).is_some_and(|index| !self.channels[index].is_over(self.now))
     }

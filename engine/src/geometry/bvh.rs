@@ -24,7 +24,8 @@ const SAMPLES: usize = 128;
 /// Deeper nodes are split at the median, which bounds the depth of the recursion for any mesh.
 const SAH_DEPTH: u32 = 24;
 
-/// A mesh's BVH, which is built when it is first asked for. A clone starts without one.
+/// A mesh's BVH, which is built when it is first asked for. A clone is made in order to be deformed, so
+/// it starts with a tree to refit.
 #[derive(Default)]
 pub(crate) struct LazyBvh {
     current: OnceLock<Bvh>,
@@ -57,11 +58,16 @@ impl LazyBvh {
 
 impl Clone for LazyBvh {
     fn clone(&self) -> Self {
-        Self::default()
+        let outdated = || self.outdated.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        Self {
+            current: OnceLock::new(),
+            outdated: Mutex::new(self.current.get().cloned().or_else(outdated)),
+        }
     }
 }
 
 /// A tree of boxes, whose leaves name triangles by their indices in the mesh.
+#[derive(Clone)]
 pub(crate) struct Bvh {
     /// The root is first, and every node comes before its children.
     nodes: Vec<Node>,

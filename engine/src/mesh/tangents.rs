@@ -8,6 +8,8 @@ use bevy_mikktspace::{Geometry, Ops, TangentSpace};
 use glam::{Mat3, Vec2, Vec3, Vec4};
 
 use super::MeshData;
+use super::meshlets::Packet;
+use crate::simd::*;
 
 /// The most triangles around one position that MikkTSpace is given.
 const MOST_VALENCE: u32 = 256;
@@ -35,7 +37,10 @@ impl MeshData {
             tangents.clear();
             tangents.reserve_exact(3 * self.triangles.len());
             match &self.undeformed {
-                Some(undeformed) => self.carry_tangents(undeformed, uv_set, &mut tangents),
+                Some(undeformed) => {
+                    let before = undeformed.tangents(uv_set);
+                    dispatch!(SimdLevel::default(), simd => self.carry_tangents(simd, undeformed, before, &mut tangents));
+                }
                 None => self.derive_tangents(uv_set, &mut tangents),
             }
             tangents
@@ -88,19 +93,48 @@ impl MeshData {
     }
 
     /// Turns each tangent as its triangle has turned, which is far cheaper than deriving it again.
-    fn carry_tangents(&self, undeformed: &Self, uv_set: u32, tangents: &mut Vec<Vec4>) {
-        let before = undeformed.tangents(uv_set);
-        for face in 0..self.triangles.len() {
-            let deformation = self.face_basis(face) * undeformed.face_basis(face).inverse();
-            tangents.extend([0, 1, 2].map(|corner| {
-                let tangent = match before {
-                    Tangents::PerVertex(tangents) => tangents[self.vertex(face, corner)],
-                    Tangents::PerCorner(tangents) => tangents[3 * face + corner],
+    #[simd]
+    fn carry_tangents<S: Simd>(
+        &self,
+        simd: S,
+        undeformed: &Self,
+        before: Tangents<'_>,
+        tangents: &mut Vec<Vec4>,
+    ) {
+        let count = self.triangles.len();
+        tangents.resize(3 * count, Vec4::ZERO);
+        for (packet, tangents) in tangents.chunks_mut(3 * LANES).enumerate() {
+            let [old_u, old_v, old_normal] = basis(simd, &undeformed.meshlets.packets[packet]);
+            let [new_u, new_v, new_normal] = basis(simd, &self.meshlets.packets[packet]);
+            // The dot product with one of these is how much of that edge a vector has in it.
+            let inverse_area = 1.0 / old_u.cross(old_v).dot(old_normal);
+            let dual_u = old_v.cross(old_normal) * inverse_area;
+            let dual_v = old_normal.cross(old_u) * inverse_area;
+            let faces = each!(lane in LANES => (packet * LANES + lane).min(count - 1));
+            for corner in 0..3 {
+                let given = match before {
+                    Tangents::PerVertex(all) => {
+                        each!(lane in LANES => all[self.vertex(faces[lane], corner)])
+                    }
+                    Tangents::PerCorner(all) => {
+                        each!(lane in LANES => all[3 * faces[lane] + corner])
+                    }
                 };
-                let normal = self.corner_normal(face, corner);
-                let turned = (deformation * tangent.truncate()).reject_from_normalized(normal);
-                turned.normalize_or(tangent.truncate()).extend(tangent.w)
-            }));
+                let old = Vec3s::from_lanes(simd, each!(lane in LANES => given[lane].truncate()));
+                let turned = new_u * old.dot(dual_u)
+                    + new_v * old.dot(dual_v)
+                    + new_normal * old.dot(old_normal);
+                let normal = match self.meshlets.normals.get(packet) {
+                    Some(smooth) => Vec3s::load(simd, &smooth[corner]),
+                    None => {
+                        unit_or(Vec3s::load(simd, &self.meshlets.face_normals[packet]), new_normal)
+                    }
+                };
+                let new = rows(unit_or(turned - normal * turned.dot(normal), old).extend(old.x));
+                for (lane, triangle) in tangents.chunks_exact_mut(3).enumerate() {
+                    triangle[corner] = Vec4::from(new[lane]).with_w(given[lane].w);
+                }
+            }
         }
     }
 
@@ -119,6 +153,24 @@ impl MeshData {
         let given = self.vertices.normals.get(self.vertex(face, corner));
         given.and_then(|it| it.try_normalize()).unwrap_or_else(|| self.face_basis(face).z_axis)
     }
+}
+
+/// Two edges of each triangle in a packet, and its unit normal.
+#[inline(always)]
+fn basis<S: Simd>(simd: S, packet: &Packet) -> [Vec3s<S>; 3] {
+    let [a, b, c] = each!(corner in 3 => Vec3s::load(simd, &packet.corners[corner]));
+    [b - a, c - a, unit_or((b - a).cross(c - a), Vec3s::splat(simd, Vec3::Z))]
+}
+
+/// The same directions at length 1, or `fallback` where there is no direction.
+#[inline(always)]
+fn unit_or<S: Simd>(vectors: Vec3s<S>, fallback: Vec3s<S>) -> Vec3s<S> {
+    let length = vectors.length();
+    Vec3s::select(
+        length.simd_gt(0.0) & length.simd_lt(f32::INFINITY),
+        vectors * (1.0 / length),
+        fallback,
+    )
 }
 
 /// A mesh as MikkTSpace reads it.

@@ -80,8 +80,12 @@ impl Gizmos {
         self.lines.is_empty()
     }
 
-    /// `depths` holds the view depth of each of the canvas's pixels.
-    pub(crate) fn draw(&self, canvas: &mut Canvas<'_>, depths: &[f32], mut views: &[CameraView]) {
+    pub(crate) fn draw(
+        &self,
+        canvas: &mut Canvas<'_>,
+        depths: &Depths<'_>,
+        mut views: &[CameraView],
+    ) {
         while let [view, above @ ..] = views {
             views = above;
             let Some(projector) = Projector::new(view) else { continue };
@@ -95,6 +99,30 @@ impl Gizmos {
 
     pub(crate) fn clear(&mut self) {
         self.lines.clear();
+    }
+}
+
+/// The view depths that lines are tested against.
+pub(crate) struct Depths<'a> {
+    /// One for each of the canvas's pixels.
+    pub values: &'a [f32],
+    /// How many pixels from a pixel's centre its depth may have been taken, as happens with several samples
+    /// and with a render scale.
+    pub error: usize,
+}
+
+impl Depths<'_> {
+    /// The farthest that the surface can be at a pixel's centre, judged by its slope there.
+    fn farthest(&self, index: usize, width: u32) -> f32 {
+        let own = self.values[index];
+        let slope = |stride: usize| {
+            let neighbours =
+                [index.checked_sub(stride), Some(index + stride)].into_iter().flatten();
+            let steps = neighbours.filter_map(|other| Some((self.values.get(other)? - own).abs()));
+            // A step on one side only is the edge of something, and no slope.
+            steps.reduce(f32::min).filter(|step| step.is_finite()).unwrap_or(0.0)
+        };
+        own + slope(self.error) + slope(self.error * width as usize)
     }
 }
 
@@ -112,7 +140,7 @@ fn clip([a, b]: [DVec3; 2], projector: &Projector) -> Option<[DVec3; 2]> {
 
 /// Paints one pixel in each column that the line crosses, or in each row if it is steep.
 fn draw_line(
-    (canvas, depths): (&mut Canvas<'_>, &[f32]),
+    (canvas, depths): (&mut Canvas<'_>, &Depths<'_>),
     (view, above): (&CameraView, &[CameraView]),
     projector: &Projector,
     ends: [DVec3; 2],
@@ -139,7 +167,9 @@ fn draw_line(
             first + step * strides[along] + side.min(size[across] - 1.0) as usize * strides[across]
         };
         // The line passes between two pixel centres. On a surface, its depth is between theirs.
-        let surface = depths[index(side - 0.5)].max(depths[index(side + 0.5)]);
+        let [before, after] =
+            [side - 0.5, side + 0.5].map(|side| depths.farthest(index(side), canvas.width));
+        let surface = before.max(after);
         let (at, width) = (index(side) as u32, canvas.width);
         let is_covered =
             above.iter().any(|it| it.contains(UVec2::new(at % width, at / width).as_vec2()));
@@ -165,7 +195,9 @@ mod tests {
         let view = CameraView::of(&world, camera, UVec2::new(8, 6));
         add(&mut gizmos);
         let depths = Vec::from_iter((0..48).map(|at| if at % 8 < 4 { f32::INFINITY } else { 5.0 }));
-        sketch(8, 6, |canvas| gizmos.draw(canvas, &depths, view.as_slice()))
+        sketch(8, 6, |canvas| {
+            gizmos.draw(canvas, &Depths { values: &depths, error: 1 }, view.as_slice())
+        })
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Write};
 use std::ops::Range;
 
-use glam::Vec2;
+use glam::{IVec2, Vec2};
 
 use super::canvas::{Canvas, Paint, Rect};
 use super::font::Font;
@@ -295,7 +295,14 @@ impl HudItem {
             let edge = if (corner + size).is_finite() { edge } else { FAR };
             (edge + 0.5).floor().clamp(-FAR, FAR).as_ivec2()
         });
-        let rect = Rect { corner: start, size: end - start };
+        // What is thinner than a pixel would come and go as it moves, so it gets the pixel that it is in.
+        let is_thin =
+            size.cmpgt(Vec2::ZERO) & size.cmplt(Vec2::ONE) & start.abs().cmplt(FAR.as_ivec2());
+        let middle = (corner + size / 2.0).floor().as_ivec2();
+        let rect = Rect {
+            corner: IVec2::select(is_thin, middle, start),
+            size: IVec2::select(is_thin, IVec2::ONE, end - start),
+        };
         if let Some(color) = self.background {
             canvas.fill(rect, color);
         }
@@ -333,6 +340,22 @@ mod tests {
             "...##...",
             "........",
             ".....##.",
+        ]);
+    }
+
+    #[test]
+    fn what_is_thinner_than_a_pixel_is_one_pixel_thick() {
+        let texture = Texture::new(1, 1, &[255; 4]).unwrap();
+        let picture = drawn(6, 3, |hud| {
+            hud.rect(vec2(0.0, 0.6), vec2(3.0, 0.7), Color::WHITE);
+            hud.rect(vec2(4.1, 0.0), vec2(0.1, 2.0), Color::WHITE);
+            hud.sprite(vec2(0.0, 2.1), vec2(2.0, 0.2), &texture);
+        });
+        #[rustfmt::skip]
+        assert_eq!(picture, [
+            "###.#.",
+            "....#.",
+            "##....",
         ]);
     }
 

@@ -11,5 +11,6 @@ mod text;
 
 pub use font::Font;
 pub(crate) use font::FontData;
+pub(crate) use gizmos::Depths;
 pub use gizmos::Gizmos;
 pub use hud::{Anchor, Hud, HudItem};

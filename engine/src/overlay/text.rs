@@ -7,6 +7,7 @@ use glam::{IVec2, Vec2};
 
 use super::canvas::{Canvas, Paint, Rect};
 use super::font::{Font, FontData, Glyph};
+use crate::error::warn_once;
 use crate::limits;
 
 /// Spaces between tab stops.
@@ -27,6 +28,9 @@ pub(super) struct ScaledFont<'a> {
 
 impl<'a> ScaledFont<'a> {
     pub fn new(font: &'a Font, size: f32) -> Self {
+        if size.round() > limits::TEXT_SIZE as f32 {
+            warn_once!("text of size {size} is drawn smaller; the limit is {}", limits::TEXT_SIZE);
+        }
         let (font, size) = (font.data(), (size.round() as u16).min(limits::TEXT_SIZE as u16));
         Self { font, size, scale: f32::from(size) / font.units_per_em }
     }

@@ -5,6 +5,9 @@ use std::f32::consts::FRAC_PI_4;
 use glam::{Affine3, Vec3};
 use hecs::Entity;
 
+/// The steepest ground, unless a [`Character`] says otherwise.
+pub(super) const USUAL_SLOPE: f32 = FRAC_PI_4;
+
 /// Makes [`Context::move_and_slide`](crate::Context::move_and_slide) climb steps, follow the ground
 /// down them, and ride what the entity stands on.
 ///
@@ -55,6 +58,6 @@ impl Character {
 
 impl Default for Character {
     fn default() -> Self {
-        Self { step_height: 0.3, max_slope: FRAC_PI_4, foothold: None }
+        Self { step_height: 0.3, max_slope: USUAL_SLOPE, foothold: None }
     }
 }

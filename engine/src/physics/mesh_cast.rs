@@ -7,9 +7,10 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use glam::{Affine3, Mat3, Vec3};
+use glam::{Affine3, DVec3, Mat3, Vec3};
 use hecs::{Entity, Or, Query, With, World};
 
+use super::mask::Mask;
 use super::ray::{Hit, Ray, nearer};
 use crate::geometry::Aabb;
 use crate::geometry::bvh::BoxSweep;
@@ -35,9 +36,26 @@ type Drawn<'a> = (
     Option<&'a mut Deformer>,
 );
 
+/// Which meshes a ray can hit.
+pub(super) struct Targets<'a> {
+    pub layers: Layers,
+    /// Whether it passes through the holes of masks.
+    pub has_holes: bool,
+    /// Whether it passes through an entity altogether.
+    pub is_spared: &'a (dyn Fn(Entity) -> bool + Sync),
+}
+
+/// Which parts of one mesh a ray can hit.
+#[derive(Default)]
+struct Faces<'a> {
+    fronts_only: bool,
+    mask: Option<Mask<'a>>,
+}
+
 /// The first visible face that `ray` meets, among the entities that match `Q`.
 pub(super) fn cast<Q: Query>(
-    (ray, layers): (Ray, Layers),
+    ray: Ray,
+    &Targets { layers, has_holes, is_spared }: &Targets<'_>,
     world: &World,
     hierarchy: Option<&Hierarchy>,
     workers: &Workers,
@@ -58,13 +76,16 @@ pub(super) fn cast<Q: Query>(
                 None => space.passes_near(transform, mesh.bounds()).then(|| transform.affine()),
             };
             let Some(matrix) = matrix else { continue };
-            let double_sided = material.is_some_and(|material| material.data().double_sided);
+            let faces = Faces {
+                fronts_only: material.is_none_or(|material| !material.is_double_sided()),
+                mask: material.filter(|_| has_holes).and_then(|it| Mask::of(world, entity, it)),
+            };
             let limit = best.map_or(ray.far, |hit| hit.distance);
             let may_hit = |bounds| space.entry(bounds, &space.to_ray(&matrix), limit).is_some();
             if let Some(mesh) = deformer.map_or(Some(mesh), |it| it.mesh_for_ray(mesh, may_hit))
-                && let Some((distance, normal)) =
-                    space.first_face(mesh, &matrix, double_sided, limit)
+                && let Some((distance, normal)) = space.first_face(mesh, &matrix, &faces, limit)
                 && (all_show || layers.show(world, entity))
+                && !is_spared(entity)
             {
                 best = nearer(best, ray.hit(entity, distance, normal));
             }
@@ -82,7 +103,8 @@ pub(super) fn cast_at_both_sides(
     mesh: &Mesh,
     matrix: &Affine3,
 ) -> Option<Hit> {
-    let (distance, normal) = RaySpace::new(ray).first_face(mesh, matrix, true, ray.far)?;
+    let (distance, normal) =
+        RaySpace::new(ray).first_face(mesh, matrix, &Faces::default(), ray.far)?;
     ray.hit(entity, distance, normal)
 }
 
@@ -143,7 +165,7 @@ impl RaySpace {
         &self,
         mesh: &Mesh,
         matrix: &Affine3,
-        double_sided: bool,
+        faces: &Faces<'_>,
         limit: f32,
     ) -> Option<(f32, Vec3)> {
         let to_ray = self.to_ray(matrix);
@@ -154,12 +176,16 @@ impl RaySpace {
         let (positions, triangles) = (mesh.positions(), mesh.triangles());
         let mut first: Option<(f32, u32, [Vec3; 3])> = None;
         let mut try_triangle = |index: u32| {
-            let corners = triangles[index as usize];
-            let corners = corners.map(|at| to_ray.transform_point3(positions[at as usize]));
-            if let Some((distance, area)) = intersect(corners)
-                && (double_sided || area * front > 0.0)
+            let vertices = triangles[index as usize];
+            let corners = vertices.map(|at| to_ray.transform_point3(positions[at as usize]));
+            if let Some(Crossing { distance, area, weights }) = intersect(corners)
+                && (!faces.fronts_only || area * front > 0.0)
                 && distance >= self.ray.near
                 && first.is_none_or(|(nearest, earlier, _)| (distance, index) < (nearest, earlier))
+                && !faces
+                    .mask
+                    .as_ref()
+                    .is_some_and(|it| it.is_hole(mesh, vertices, (weights / area).as_vec3()))
             {
                 first = Some((distance, index, corners));
             }
@@ -176,13 +202,24 @@ impl RaySpace {
     }
 }
 
-/// The Z at which a triangle covers the origin of the XY plane, and twice its signed area there.
+/// Where a triangle covers the origin of the XY plane.
+struct Crossing {
+    /// The triangle's Z there.
+    distance: f32,
+    /// Twice its signed area in that plane, which the corners' weights add up to.
+    area: f64,
+    weights: DVec3,
+}
+
 #[inline]
-fn intersect(corners: [Vec3; 3]) -> Option<(f32, f64)> {
+fn intersect(corners: [Vec3; 3]) -> Option<Crossing> {
     // Products of two `f32` are exact in `f64`, so the signs are too.
     let [a, b, c] = corners.map(|corner| corner.as_dvec3());
     let weights = [(b, c), (c, a), (a, b)].map(|(from, to)| from.x * to.y - from.y * to.x);
     let area: f64 = weights.iter().sum();
     let covers = area != 0.0 && weights.iter().all(|weight| weight * area >= 0.0);
-    covers.then(|| (((weights[0] * a.z + weights[1] * b.z + weights[2] * c.z) / area) as f32, area))
+    covers.then(|| {
+        let distance = (weights[0] * a.z + weights[1] * b.z + weights[2] * c.z) / area;
+        Crossing { distance: distance as f32, area, weights: weights.into() }
+    })
 }

@@ -15,6 +15,7 @@ mod convex;
 mod dynamics;
 mod events;
 mod lazy_hierarchy;
+mod mask;
 mod mesh_cast;
 mod pairs;
 pub(crate) mod picking;

@@ -6,11 +6,10 @@
 use glam::Vec3;
 use hecs::Entity;
 
+use super::character::USUAL_SLOPE;
 use super::convex::{Convex, Gap};
 use super::surroundings::{Piece, Surroundings};
 
-/// The least Y of a normal that can be stood on: a slope of just over 45°.
-const GROUND: f32 = 0.7;
 /// Surfaces that one move may slide along in turn.
 const SLIDES: usize = 6;
 /// Steps towards one surface. Flat ones take one or two; grazing a sphere takes the most.
@@ -44,13 +43,13 @@ impl<'a> Mover<'a> {
         // Far from the origin, positions are too coarse for a thin skin.
         let coarse = shape.center.abs().max_element() * 2e-6;
         let skin = (shape.bounds().size().min_element() * 0.004).max(coarse).max(1e-5);
-        Self { shape, around, slopes: Slopes { least_ground_y: GROUND }, skin }
+        Self { shape, around, slopes: Slopes::up_to(USUAL_SLOPE), skin }
     }
 
     /// The whole move of an entity that is no [`Character`](super::Character).
     pub fn slide(&mut self, velocity: Vec3, seconds: f32) -> Slide {
         let motion = velocity * seconds;
-        let drop = motion.with_y(0.0).length() / GROUND;
+        let drop = motion.with_y(0.0).length() / self.slopes.least_ground_y;
         self.prepare(motion, drop);
         let was_on_ground = velocity.y <= 0.0 && self.settle(2.0 * self.skin).is_some();
         let mut slide = self.glide(motion, velocity);
@@ -197,10 +196,21 @@ impl Sweep {
 #[derive(Clone, Copy)]
 pub(super) struct Slopes {
     /// The least Y of a normal that can be stood on.
-    pub least_ground_y: f32,
+    least_ground_y: f32,
+    /// The rise of the steepest ground for each unit of run.
+    pub grade: f32,
 }
 
 impl Slopes {
+    /// Ground slopes by this many radians at most, which are kept between 10° and 80°.
+    pub fn up_to(steepest: f32) -> Self {
+        let degrees =
+            if steepest.is_nan() { 10.0 } else { steepest.to_degrees().clamp(10.0, 80.0) };
+        // The extra half degree lets it stand on a slope of just the stated angle.
+        let slope = (degrees + 0.5).to_radians();
+        Self { least_ground_y: libm::cosf(slope), grade: libm::tanf(slope) }
+    }
+
     pub fn is_ground(self, normal: Vec3) -> bool {
         normal.y >= self.least_ground_y
     }

@@ -8,10 +8,12 @@ use hecs::{Entity, Query, Without, World};
 use super::character::Character;
 use super::collider::{Collider, Shape};
 use super::collider_set::ColliderSet;
+use super::convex::Convex;
 #[cfg(feature = "rigid-bodies")]
 use super::dynamics::Dynamics;
 use super::events::{Collision, Events};
 use super::lazy_hierarchy::LazyHierarchy;
+use super::mesh_cast::Targets;
 use super::pairs::Pairs;
 use super::proxy::{Proxy, Solid};
 use super::ray::{Hit, Ray, nearer};
@@ -25,7 +27,7 @@ use crate::scene::Layers;
 use crate::scene::animation::{self, Deformer};
 use crate::scene::clear_detector::{self, ClearDetector};
 use crate::scene::hierarchy::{ancestry, world_transform};
-use crate::scene::{Parent, Transform};
+use crate::scene::{ModelPart, Parent, Transform};
 use crate::workers::Workers;
 
 /// The world transforms of colliders and children, and the overlaps between colliders.
@@ -93,19 +95,17 @@ impl Physics {
 
 /// Collision events.
 impl Physics {
-    pub fn begin_fixed_step(&mut self, world: &mut World, workers: &Workers) -> Result {
-        self.find_pairs(world, workers)?;
+    pub fn begin_fixed_step(&mut self, world: &mut World, workers: &Workers) {
+        self.find_pairs(world, workers);
         self.events.begin_fixed_step(world, &self.pairs.overlapping);
-        Ok(())
     }
 
-    pub fn begin_update(&mut self, world: &mut World, workers: &Workers) -> Result {
-        self.find_pairs(world, workers)?;
+    pub fn begin_update(&mut self, world: &mut World, workers: &Workers) {
+        self.find_pairs(world, workers);
         self.events.begin_update(world);
-        Ok(())
     }
 
-    fn find_pairs(&mut self, world: &mut World, workers: &Workers) -> Result {
+    fn find_pairs(&mut self, world: &mut World, workers: &Workers) {
         self.events.current.clear();
         let has_colliders = self.colliders(world, workers).len() > 0;
         let colliders = self.colliders.get_mut();
@@ -118,9 +118,8 @@ impl Physics {
             self.events.set_aside();
             colliders.mark_all_changed();
         }
-        self.pairs.search(colliders, workers)?;
+        self.pairs.search(colliders, workers);
         self.events.record(&self.pairs.toggled, &self.pairs.overlapping);
-        Ok(())
     }
 
     pub fn collisions(&self, world: &World) -> &[Collision] {
@@ -150,7 +149,7 @@ impl Physics {
 
 /// Queries.
 impl Physics {
-    /// The first mesh that `ray` hits.
+    /// The first mesh that shows along `ray`, to a camera with these layers.
     pub fn cast_at_meshes(
         &self,
         world: &World,
@@ -159,7 +158,12 @@ impl Physics {
         layers: Layers,
     ) -> Option<Hit> {
         self.begin_query(world);
-        self.first_mesh::<()>(world, workers, ray, layers)
+        self.first_mesh::<()>(
+            world,
+            workers,
+            ray,
+            &Targets { layers, has_holes: true, is_spared: &|_| false },
+        )
     }
 
     fn first_mesh<Q: Query>(
@@ -167,7 +171,7 @@ impl Physics {
         world: &World,
         workers: &Workers,
         ray: Ray,
-        layers: Layers,
+        targets: &Targets<'_>,
     ) -> Option<Hit> {
         if !ray.is_sound() || !any_entity::<(Q, &Mesh)>(world) {
             return None;
@@ -178,7 +182,8 @@ impl Physics {
         let hierarchy = self.hierarchy.borrow();
         let has_children = any_entity::<(Q, &Mesh, &Parent)>(world);
         mesh_cast::cast::<Q>(
-            (ray, layers),
+            ray,
+            targets,
             world,
             has_children.then(|| hierarchy.get(world, workers)),
             workers,
@@ -189,7 +194,10 @@ impl Physics {
     pub fn cast<Q: Query>(&self, world: &World, workers: &Workers, ray: Ray) -> Option<Hit> {
         let first = self.first_collider::<Q>(world, workers, ray, 0.0, Proxy::cast);
         let rest = first.map_or(ray, |hit| ray.with_range(hit.distance));
-        nearer(first, self.first_mesh::<Without<Q, &Collider>>(world, workers, rest, Layers::ALL))
+        let colliders = &*self.colliders.borrow();
+        let is_spared = &|entity| belongs_to_shooter(world, colliders, &ray, entity);
+        let targets = Targets { layers: Layers::ALL, has_holes: false, is_spared };
+        nearer(first, self.first_mesh::<Without<Q, &Collider>>(world, workers, rest, &targets))
     }
 
     /// The first collider that a sphere hits on its way along `ray`, of the entities that match `Q`.
@@ -219,10 +227,12 @@ impl Physics {
         }
         let (mut first, rest) = (None, Cell::new(ray));
         let is_crossed = |bounds: &Aabb| rest.get().crosses(&bounds.grown(radius));
-        self.colliders(world, workers).search(is_crossed, |proxy| {
+        let colliders = self.colliders(world, workers);
+        colliders.search(is_crossed, |proxy| {
             if let Some(hit) = cast(proxy, &rest.get())
                 && (!proxy.is_sensor || world.satisfies::<&Mesh>(proxy.entity))
                 && world.satisfies::<(Q, &Collider)>(proxy.entity)
+                && !belongs_to_shooter(world, &colliders, &ray, proxy.entity)
             {
                 first = nearer(first, Some(hit));
                 rest.set(ray.with_range(hit.distance));
@@ -306,6 +316,24 @@ impl Physics {
         self.colliders.get_mut().replace(Proxy::of(entity, is_sensor, Solid::Convex(moved)));
         Ok(slide)
     }
+}
+
+/// Whether an entity is part of the body that `ray` starts in: it is below a solid collider that has the
+/// ray's start inside, or is in the model of such a sensor. What else is below a sensor, such as a room
+/// below its trigger, is not.
+fn belongs_to_shooter(world: &World, colliders: &ColliderSet, ray: &Ray, entity: Entity) -> bool {
+    let start = Convex::sphere(ray.at(ray.near), 0.0);
+    let mut is_in_model = true;
+    for (child, above) in ancestry(world, entity).zip(ancestry(world, entity).skip(1)) {
+        is_in_model &= world.satisfies::<&ModelPart>(child);
+        if let Some(Proxy { solid: Solid::Convex(shape), is_sensor, .. }) = colliders.get(above)
+            && (is_in_model || !is_sensor)
+            && shape.overlaps(&start)
+        {
+            return true;
+        }
+    }
+    false
 }
 
 fn check_movable(world: &mut World, entity: Entity) -> Result {

@@ -30,8 +30,6 @@ struct Footing {
 struct Walker<'m, 'a> {
     mover: &'m mut Mover<'a>,
     step_height: f32,
-    /// The rise of the steepest ground for each unit of run.
-    grade: f32,
 }
 
 /// Moves a character whose parent is at `parent_frame`, and notes in it where it ends up standing.
@@ -44,11 +42,9 @@ pub(super) fn walk(
 ) -> Slide {
     let within = |value: f32, least: f32, most: f32| value.max(least).min(most);
     let size = mover.shape.bounds().size().max_element();
-    // The extra half degree lets it stand on a slope of just the stated angle.
-    let slope = (within(character.max_slope.to_degrees(), 10.0, 80.0) + 0.5).to_radians();
-    mover.slopes = Slopes { least_ground_y: libm::cosf(slope) };
+    mover.slopes = Slopes::up_to(character.max_slope);
     let step_height = within(character.step_height, 0.0, 4.0 * size);
-    let mut walker = Walker { mover, step_height, grade: libm::tanf(slope) };
+    let mut walker = Walker { mover, step_height };
 
     let held = character.foothold.and_then(|it| walker.ride(&it, parent_frame, size));
     let (mut slide, footing) = match held {
@@ -99,7 +95,7 @@ impl Walker<'_, '_> {
     fn stride(&mut self, velocity: Vec3, seconds: f32, depth: f32) -> (Slide, Option<Footing>) {
         let (motion, skin) = (velocity.with_y(0.0) * seconds, self.mover.skin);
         let (heading, length) = motion.normalize_and_length();
-        let drop = (self.step_height - depth).max(0.0) + length * self.grade;
+        let drop = (self.step_height - depth).max(0.0) + length * self.mover.slopes.grade;
         self.mover.prepare(motion, drop);
         let (start, highest) =
             (self.mover.shape, self.sole() + depth + self.step_height + 2.0 * skin);
@@ -189,7 +185,7 @@ impl Walker<'_, '_> {
         let point = point_of(&gap);
 
         // Two steep surfaces that face each other hold it up if the crease between them is gentle.
-        let grade = self.grade;
+        let grade = self.mover.slopes.grade;
         let makes_a_wedge = |(_, other): (Entity, Gap)| {
             let crease = gap.normal.cross(other.normal);
             gap.normal.with_y(0.0).dot(other.normal) < 0.0
@@ -211,7 +207,7 @@ impl Walker<'_, '_> {
         if point.y > highest {
             return None;
         }
-        let (widest_bevel, start) = (self.step_height / self.grade, highest + skin);
+        let (widest_bevel, start) = (self.step_height / self.mover.slopes.grade, highest + skin);
         let drop = Vec3::Y * (point.y - 4.0 * skin - start);
         [0.0, 0.25, 1.0].into_iter().find_map(|share| {
             let above = (point + inwards * (2.0 * skin + widest_bevel * share)).with_y(start);

@@ -6,7 +6,7 @@ use glam::{Mat3, Quat, UVec2, Vec2, Vec3};
 use hecs::{Entity, World};
 
 use crate::mesh::Mesh;
-use crate::scene::billboard::valid_sheet;
+use crate::scene::billboard::drawn_sheet;
 use crate::scene::hierarchy::Hierarchy;
 use crate::scene::{Billboard, Eye, Parent, Transform};
 
@@ -46,7 +46,7 @@ impl Billboards {
             let scale = size.extend(side * size.abs().min_element());
             self.transforms.push(Transform { position, rotation, scale });
 
-            let sheet = valid_sheet(billboard.sheet);
+            let sheet = drawn_sheet(billboard.sheet);
             let frame = (sheet, billboard.frame % sheet.element_product());
             if self.frames.get(row) != Some(&frame) {
                 let mesh = self.quads.entry(frame).or_insert_with(|| quad(frame)).clone();

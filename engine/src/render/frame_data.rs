@@ -81,6 +81,11 @@ impl FrameData {
         self.entities.get(self.ids()[self.index(x, y)].checked_sub(1)? as usize).copied()
     }
 
+    /// The colours, as a [`Frame`](crate::Frame) has them.
+    pub(crate) fn pixels(&self) -> &[u32] {
+        self.picture.plane(Plane::Color)
+    }
+
     fn index(&self, x: u32, y: u32) -> usize {
         assert!(x < self.width() && y < self.height(), "({x}, {y}) is outside {self:?}");
         y as usize * self.width() as usize + x as usize

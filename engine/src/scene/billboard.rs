@@ -2,6 +2,7 @@
 
 use glam::{UVec2, Vec2};
 
+use crate::error::warn_once;
 use crate::limits;
 
 /// Draws an entity's [`Material`](crate::Material) on a rectangle that faces each camera. The entity
@@ -47,4 +48,15 @@ impl Default for Billboard {
 /// A sprite sheet's columns and rows, within the limit.
 pub(crate) fn valid_sheet(sheet: [u32; 2]) -> UVec2 {
     UVec2::from(sheet).clamp(UVec2::ONE, UVec2::splat(limits::SHEET_SIDE as u32))
+}
+
+/// Like [`valid_sheet`], with a warning if that is not what the game asked for.
+pub(crate) fn drawn_sheet([columns, rows]: [u32; 2]) -> UVec2 {
+    if u64::from(columns.max(rows)) > limits::SHEET_SIDE {
+        warn_once!(
+            "a sheet of {columns}x{rows} is cut down; the limit is {} a side",
+            limits::SHEET_SIDE
+        );
+    }
+    valid_sheet([columns, rows])
 }

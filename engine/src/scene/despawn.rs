@@ -1,7 +1,7 @@
 //! Despawning entities together with their descendants.
 //!
 //! A game may change any [`Parent`] at any time, so no list of children is kept. Descendants are
-//! found by scanning the parents against a bit set.
+//! found by scanning the parents: against a few ids at once for a small tree, and else against a bit set.
 
 use std::collections::{HashMap, HashSet};
 
@@ -14,6 +14,10 @@ use crate::transform::Transform;
 /// entity's children.
 const MOST_SCANS: usize = 32;
 
+/// A level of a small tree has at most this many entities, and the tree at most this many levels.
+const SMALL_WIDTH: usize = 4;
+const SMALL_DEPTH: usize = 4;
+
 /// Despawns `roots` and everything below them, depth first.
 pub(crate) fn despawn_trees(world: &mut World, roots: impl IntoIterator<Item = Entity>) {
     let mut stack = Vec::from_iter(roots.into_iter().filter(|&root| world.contains(root)));
@@ -21,7 +25,9 @@ pub(crate) fn despawn_trees(world: &mut World, roots: impl IntoIterator<Item = E
         return;
     }
     let mut children: HashMap<Entity, Vec<Entity>> = HashMap::new();
-    for (child, parent) in links_below(world, &stack) {
+    for (child, parent) in
+        links_of_small_tree(world, &stack).unwrap_or_else(|| links_below(world, &stack))
+    {
         children.entry(parent).or_default().push(child);
     }
     while let Some(entity) = stack.pop() {
@@ -65,6 +71,52 @@ pub(crate) fn despawn_sparing_children(world: &mut World, entities: &[Entity]) {
         }
     }
     entities.iter().for_each(|&entity| _ = world.despawn(entity));
+}
+
+/// Like [`links_below`], and several times as fast. `None` if the tree turns out not to be small.
+fn links_of_small_tree(world: &World, roots: &[Entity]) -> Option<Vec<(Entity, Entity)>> {
+    let mut links = Vec::new();
+    let mut level = roots.to_vec();
+    for _ in 0..SMALL_DEPTH {
+        let first = links.len();
+        match *level {
+            [a] => add_children(world, [a], &mut links),
+            [a, b] => add_children(world, [a, b], &mut links),
+            [a, b, c] => add_children(world, [a, b, c], &mut links),
+            [a, b, c, d] => add_children::<SMALL_WIDTH>(world, [a, b, c, d], &mut links),
+            _ => return None,
+        }
+        if links.len() == first {
+            return Some(links);
+        }
+        level.clear();
+        level.extend(links[first..].iter().map(|&(child, _)| child));
+    }
+    None
+}
+
+/// Adds each child of `parents` with its parent, in the order of a query.
+fn add_children<const N: usize>(
+    world: &World,
+    parents: [Entity; N],
+    links: &mut Vec<(Entity, Entity)>,
+) {
+    /// Parents that are compared with no branch between them, so that the compiler can use SIMD.
+    const RUN: usize = 256;
+    let ids = parents.map(Entity::id);
+    let is_wanted =
+        |parent: &Parent| ids.iter().fold(0, |any, &id| any | u32::from(parent.0.id() == id));
+    // Both go through the same archetypes in the same order, and a batch is made without being read.
+    let mut query = world.query::<(Entity, &Parent)>();
+    let mut batches = query.iter_batched(RUN as u32);
+    for column in world.archetypes().filter_map(|archetype| archetype.get::<&Parent>()) {
+        for (run, batch) in column.chunks(RUN).zip(&mut batches) {
+            if run.iter().fold(0, |any, parent| any | is_wanted(parent)) != 0 {
+                let found = batch.filter(|(_, parent)| parents.contains(&parent.0));
+                links.extend(found.map(|(child, parent)| (child, parent.0)));
+            }
+        }
+    }
 }
 
 /// Every descendant of `roots` with its parent, in the order of a query. There may be others too,
@@ -128,12 +180,13 @@ mod tests {
             (0..20).for_each(|_| _ = world.insert_one(pick(), Parent(pick())));
             _ = world.despawn(pick());
             let roots = [pick(), pick(), pick()];
+            let roots = &roots[..1 + all.len() / 12 % 3];
             let alive = |world: &World| {
                 Vec::from_iter(all.iter().copied().filter(|&it| world.contains(it)))
             };
             let mut expected = alive(&world);
-            expected.retain(|&entity| !is_below(&world, entity, &roots));
-            despawn_trees(&mut world, roots);
+            expected.retain(|&entity| !is_below(&world, entity, roots));
+            despawn_trees(&mut world, roots.iter().copied());
             assert_eq!(alive(&world), expected);
         }
     }

@@ -1,17 +1,18 @@
 //! Particles: what an emitter makes, and when.
 
-use std::collections::VecDeque;
+use std::collections::HashMap;
 use std::ops::Range;
 
 use glam::{Affine3, Vec3, Vec4};
 
-use super::billboard::valid_sheet;
+use super::billboard::drawn_sheet;
+use super::particles::{Forces, Particle, Particles};
 use crate::color::Color;
+use crate::error::warn_once;
 use crate::geometry::Aabb;
 use crate::limits;
 use crate::random::Random;
-use crate::raster::{Keys, ParticleGroup, ParticleLook, ParticleRun};
-use crate::simd::LANES;
+use crate::raster::{Keys, ParticleLook, ParticleRun};
 use crate::texture::Texture;
 
 /// Makes particles where its entity is. Once born they move through the world on their own, and touch
@@ -57,20 +58,17 @@ pub struct Emitter {
     pub texture: Option<Texture>,
     /// The columns and rows of pictures in the texture. Each particle plays through them once.
     pub sheet: [u32; 2],
-    /// What its random numbers start from. The default, `None`, is its entity's id.
+    /// What its random numbers start from. With the default, `None`, each emitter gets others.
     pub seed: Option<u64>,
     /// Despawns the entity and all below it, once the rate is zero and the last particle has died.
     pub despawn: bool,
     particles: Particles,
+    births: Births,
 }
 
-/// The particles of one emitter, from the oldest to the youngest.
+/// What decides the next particles of an emitter.
 #[derive(Clone, Debug, Default)]
-struct Particles {
-    groups: VecDeque<ParticleGroup>,
-    /// The lanes of the last group that are still free.
-    free: usize,
-    clock: f64,
+struct Births {
     /// The part of a particle that the rate has made so far.
     owed: f64,
     /// From [`Emitter::emit`].
@@ -78,11 +76,21 @@ struct Particles {
     skips_burst: bool,
     /// The random numbers and the last position, once it has started.
     running: Option<(Random, Vec3)>,
-    /// Around the paths of the older particles and of the newer, before gravity. The two change places
-    /// when the older have all died.
-    paths: [Option<Aabb>; 2],
-    last_deaths: [f64; 2],
-    longest_life: f32,
+}
+
+/// Gives each emitter that has no seed one of its own, the same in every run of a game.
+#[derive(Default)]
+pub(crate) struct EmitterSeeds {
+    /// By entity id, how many emitters have started there. hecs hands an id out again and again.
+    starts: HashMap<u32, u64>,
+}
+
+impl EmitterSeeds {
+    pub fn next(&mut self, id: u32) -> u64 {
+        let starts = self.starts.entry(id).or_default();
+        *starts += 1;
+        (*starts - 1) << 32 | u64::from(id)
+    }
 }
 
 macro_rules! setters {
@@ -116,6 +124,7 @@ impl Emitter {
             seed: None,
             despawn: false,
             particles: Particles::default(),
+            births: Births::default(),
         }
     }
 
@@ -146,55 +155,73 @@ impl Emitter {
 
     /// Makes `count` more particles at the end of this frame.
     pub fn emit(&mut self, count: u32) {
-        self.particles.asked = self.particles.asked.saturating_add(count);
+        self.births.asked = self.births.asked.saturating_add(count);
     }
 
     /// Counts the particles that are alive.
     pub fn live_particles(&self) -> usize {
-        let Particles { groups, clock, .. } = &self.particles;
-        groups.iter().map(|group| group.count_alive(*clock)).sum()
+        self.particles.count_alive()
     }
 
     /// Whether its burst has come and gone.
     pub(crate) fn is_spent(&self) -> bool {
-        let Particles { running, clock, groups, .. } = &self.particles;
+        let Particles { clock, groups, .. } = &self.particles;
         let is_over =
             groups.is_empty() || *clock > f64::from(self.lifetime.end.max(self.lifetime.start));
-        self.particles.skips_burst || (running.is_some() && is_over)
+        self.births.skips_burst || (self.births.running.is_some() && is_over)
     }
 
     /// Leaves out the burst, as for an emitter that was saved after it.
     pub(crate) fn skip_burst(&mut self) {
-        self.particles.skips_burst = true;
+        self.births.skips_burst = true;
     }
 
     /// Takes over the particles of the emitter that this one replaces.
     pub(crate) fn carry_on_from(&mut self, old: &Self) {
         self.particles = old.particles.clone();
+        self.births = old.births.clone();
     }
 
     /// Lets `seconds` pass, and returns whether the entity is to be despawned. Without a `place`, nothing
-    /// is born.
-    pub(crate) fn advance(&mut self, id: u32, place: Option<Affine3>, seconds: f32) -> bool {
-        self.particles.age(seconds);
+    /// is born. `seed` is asked once, unless the emitter has its own.
+    pub(crate) fn advance(
+        &mut self,
+        seed: impl FnOnce() -> u64,
+        place: Option<Affine3>,
+        seconds: f32,
+    ) -> bool {
+        if self.sizes.len().max(self.colors.len()) as u64 > limits::PARTICLE_KEYS {
+            warn_once!(
+                "an emitter's later sizes and colours are left out; the limit is {}",
+                limits::PARTICLE_KEYS
+            );
+        }
+        self.particles.age(seconds, Forces { gravity: self.gravity, drag: self.drag });
         if let Some(place) = place.filter(Affine3::is_finite) {
-            self.give_birth(id, &place, seconds.into());
+            self.give_birth(seed, &place, seconds.into());
         }
         self.despawn && self.rate <= 0.0 && self.particles.groups.is_empty()
     }
 
-    fn give_birth(&mut self, id: u32, place: &Affine3, seconds: f64) {
-        let (particles, here) = (&mut self.particles, place.translation);
-        let burst =
-            if particles.running.is_none() && !particles.skips_burst { self.burst } else { 0 };
-        let at_once = std::mem::take(&mut particles.asked).saturating_add(burst) as usize;
-        let first = || (Random::new(self.seed.unwrap_or(id.into())), here);
-        let (mut random, before) = particles.running.take().unwrap_or_else(first);
+    fn give_birth(&mut self, seed: impl FnOnce() -> u64, place: &Affine3, seconds: f64) {
+        let Self { births, particles, .. } = self;
+        let here = place.translation;
+        let burst = if births.running.is_none() && !births.skips_burst { self.burst } else { 0 };
+        let at_once = std::mem::take(&mut births.asked).saturating_add(burst) as usize;
+        let first = || (Random::new(self.seed.unwrap_or_else(seed)), here);
+        let (mut random, before) = births.running.take().unwrap_or_else(first);
 
         let rate = f64::from(if self.rate > 0.0 { self.rate.min(f32::MAX) } else { 0.0 });
-        let owed = particles.owed + rate * seconds;
-        particles.owed = owed.fract();
-        let room = limits::PARTICLES as usize + particles.free - particles.groups.len() * LANES;
+        let owed = births.owed + rate * seconds;
+        births.owed = owed.fract();
+        let wanted = at_once.saturating_add(owed as usize);
+        let room = particles.make_room(wanted);
+        if wanted > room {
+            warn_once!(
+                "an emitter makes fewer particles than it should; the limit is {}",
+                limits::PARTICLES
+            );
+        }
         // Each is born at its own moment of the frame, where the emitter then was.
         let steady = (0..(owed as usize).min(room)).rev().map(|k| (owed.fract() + k as f64) / rate);
         for age in steady.chain(std::iter::repeat_n(0.0, at_once)).take(room) {
@@ -203,33 +230,33 @@ impl Emitter {
             let velocity = place.matrix3 * self.velocity + in_ball(&mut random, self.spread);
             let lifetime = random.range(self.lifetime.clone());
             if lifetime > 0.0 && (position + velocity * lifetime).is_finite() {
-                particles.push(position, velocity, particles.clock - age, lifetime);
+                particles.push(
+                    Particle { position, velocity, lifetime, spent: 0.0 },
+                    particles.clock - age,
+                );
             }
         }
-        particles.running = Some((random, here));
+        births.running = Some((random, here));
     }
 
     /// A box around every live particle, if there is one.
     pub(crate) fn bounds(&self) -> Option<Aabb> {
-        let Particles { paths, longest_life, groups, .. } = &self.particles;
-        let paths = paths.iter().flatten().copied().reduce(Aabb::union);
-        let fall = self.gravity * (longest_life * longest_life / 2.0);
         let size = self.sizes.iter().fold(0.0, |most, &size| size.max(most));
-        paths.filter(|_| !groups.is_empty()).map(|paths| paths.swept(fall).grown(size))
+        self.particles.bounds().map(|centers| centers.grown(size))
     }
 
     /// The particles, as the pipeline takes them.
     pub(crate) fn runs(&self, tint: Color) -> impl Iterator<Item = ParticleRun<'_>> {
         let look = ParticleLook {
             now: self.particles.clock,
-            gravity: self.gravity,
-            drag: self.drag,
+            gravity: self.particles.forces.gravity,
+            drag: self.particles.forces.drag,
             size: Keys::new(self.sizes.iter().copied()),
             color: [0, 1, 2, 3].map(|k| Keys::new(self.colors.iter().map(|it| it.to_array()[k]))),
             tint: Vec4::from(tint.to_array()),
             is_additive: self.additive,
             softness: self.softness,
-            texture: self.texture.as_ref().map(|it| (it, valid_sheet(self.sheet).into())),
+            texture: self.texture.as_ref().map(|it| (it, drawn_sheet(self.sheet).into())),
         };
         let (older, newer) = self.particles.groups.as_slices();
         let runs = older.chunks(ParticleRun::GROUPS).chain(newer.chunks(ParticleRun::GROUPS));
@@ -244,35 +271,5 @@ fn in_ball(random: &mut Random, radius: f32) -> Vec3 {
         if point.length_squared() <= 1.0 {
             return point * radius;
         }
-    }
-}
-
-impl Particles {
-    fn age(&mut self, seconds: f32) {
-        self.clock += f64::from(seconds);
-        while self.groups.front().is_some_and(|group| group.count_alive(self.clock) == 0) {
-            self.groups.pop_front();
-        }
-        if self.groups.is_empty() {
-            self.free = 0;
-        }
-        if self.clock > self.last_deaths[0] {
-            (self.paths, self.last_deaths) = ([self.paths[1], None], [self.last_deaths[1], 0.0]);
-        }
-    }
-
-    fn push(&mut self, position: Vec3, velocity: Vec3, birth: f64, lifetime: f32) {
-        if self.free == 0 {
-            self.groups.push_back(ParticleGroup::empty(birth));
-            self.free = LANES;
-        }
-        if let Some(group) = self.groups.back_mut() {
-            group.set(LANES - self.free, position, velocity, birth, lifetime);
-        }
-        self.free -= 1;
-        let path = Aabb::around([position, position + velocity * lifetime]);
-        self.paths[1] = Some(self.paths[1].map_or(path, |paths| paths.union(path)));
-        self.last_deaths[1] = self.last_deaths[1].max(birth + f64::from(lifetime));
-        self.longest_life = self.longest_life.max(lifetime);
     }
 }

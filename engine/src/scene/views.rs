@@ -5,6 +5,7 @@ use hecs::{Entity, World};
 
 use super::camera::{Camera, Eye};
 use super::viewport::{RenderTarget, Viewport};
+use crate::error::warn_once;
 use crate::limits;
 
 /// What a camera draws to, in the order of drawing.
@@ -66,6 +67,13 @@ impl Views {
         self.all.clear();
         self.all.extend(filling.filter(|view| view.destination == Destination::Frame));
         for cameras in self.cameras.chunk_by(|a, b| a.0 == b.0) {
+            if cameras.len() as u64 > limits::CAMERAS {
+                warn_once!(
+                    "{} cameras draw nothing; the limit is {}",
+                    cameras.len() as u64 - limits::CAMERAS,
+                    limits::CAMERAS
+                );
+            }
             let cameras = cameras.iter().take(limits::CAMERAS as usize);
             self.all.extend(cameras.filter_map(|&(_, it)| CameraView::of(world, it, frame)));
         }

@@ -103,3 +103,25 @@ fn a_screenshot_has_the_format_of_its_extension_or_is_a_png_with_a_warning() {
         assert!(picture.dimensions() == (96, 64) && error < 2 * exact.len(), "{name}: {error}");
     }
 }
+
+#[test]
+fn what_is_left_out_at_a_limit_is_named_once() {
+    let said = stderr(&succeed(
+        &mut Studio::default().test_game("--headless --size 16x16 --frames 3 --excess"),
+    ));
+    let limits = [
+        "cameras",
+        "colliders",
+        "sizes",
+        "fewer particles",
+        "voices",
+        "sheet",
+        "text",
+        "lights",
+        "sun",
+    ];
+    assert!(
+        limits.iter().all(|it| said.contains(it)) && said.lines().count() == limits.len(),
+        "{said}"
+    );
+}

@@ -147,3 +147,17 @@ fn a_frame_is_made_of_exactly_its_pixels() {
     assert_eq!(Frame::new(2, 1, [0xff12_3456, 7]).unwrap().pixels(), [0x12_3456, 7]);
     assert!(Frame::new(2, 2, [0; 3]).unwrap_err().to_string().contains("needs 4 pixels, not 3"));
 }
+
+#[test]
+fn the_frame_is_that_of_the_data_until_a_step_has_drawn_one() {
+    let (mut app, mut data) = (stage(), cubelet::FrameData::default());
+    for (background, expected) in [(0x102030, 0x102030), (0x405060, 0x405060), (0x708090, 0x405060)]
+    {
+        app.environment.background = Color::hex(background);
+        app.draw_data(&mut data);
+        assert_eq!(app.frame().pixel(0, 0), expected);
+        if background == 0x405060 {
+            app.step(0.0).unwrap();
+        }
+    }
+}

@@ -239,3 +239,52 @@ fn a_billboard_faces_any_camera_and_shows_its_frame_upright() {
         assert!((rows - 32.0 * eye.up().y).abs() <= 1.0, "seed {seed}: {rows}");
     }
 }
+
+#[test]
+fn a_few_particles_that_live_long_hold_no_others_back() {
+    let mut app = stage();
+    let fire =
+        app.world.spawn((Transform::IDENTITY, Emitter::new(40_000.0).with_lifetime(100.0..100.0)));
+    app.step_without_drawing(0.0005).unwrap();
+    app.world.get::<&mut Emitter>(fire).unwrap().lifetime = 0.25..0.25;
+    (0..300).for_each(|_| app.step_without_drawing(0.1).unwrap());
+    let alive = app.world.get::<&Emitter>(fire).unwrap().live_particles();
+    assert!(alive.abs_diff(10_020) < 5, "{alive}");
+}
+
+#[test]
+fn one_burst_differs_from_the_last_unless_they_have_a_seed_and_every_run_is_the_same() {
+    let run = |seed: Option<u64>| {
+        let mut app = stage();
+        let frames = [(); 2].map(|()| {
+            let mut burst = Emitter::burst(50).with_sizes([0.3]);
+            burst.seed = seed;
+            app.world.spawn((Transform::IDENTITY, burst));
+            [0.0, 0.5].into_iter().for_each(|seconds| app.step(seconds).unwrap());
+            let frame = app.frame().clone();
+            app.step(1.0).unwrap();
+            frame
+        });
+        assert_eq!(app.random.bits(), stage().random.bits());
+        frames
+    };
+    let ([first, second], [seeded, seeded_again]) = (run(None), run(Some(1)));
+    assert!(first != second && seeded == seeded_again && run(None) == [first, second]);
+}
+
+#[test]
+fn new_gravity_and_drag_bend_a_live_particles_path_from_where_it_is() {
+    let mut app = stage();
+    let spark = app.world.spawn((Transform::IDENTITY, dot().with_velocity(Vec3::X).with_drag(1.0)));
+    [0.0, 1.0].into_iter().for_each(|seconds| app.step(seconds).unwrap());
+    let before = red_light(&mut app).0;
+    let mut emitter = app.world.get::<&mut Emitter>(spark).unwrap();
+    (emitter.gravity, emitter.drag) = (Vec3::Y * 8.0, 0.0);
+    drop(emitter);
+    assert!(red_light(&mut app).0.abs_diff_eq(before, 0.001));
+    app.step(0.5).unwrap();
+    let expected = before + vec2((-1f32).exp() * 0.5, 1.0);
+    assert!(red_light(&mut app).0.abs_diff_eq(expected, 0.01));
+    app.step(0.51).unwrap();
+    assert!(!app.world.contains(spark));
+}

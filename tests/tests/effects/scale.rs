@@ -68,3 +68,15 @@ fn a_recording_keeps_the_scales_that_followed_a_frame_rate() {
     assert!(a == again && a != b && b == quarter);
     assert!(stderr(&studio.game("--render-scale 50").output().unwrap()).contains("from 0.05 to 1"));
 }
+
+#[test]
+fn a_recording_at_full_scale_is_replayed_at_full_scale() {
+    let studio = Studio::default();
+    succeed(&mut studio.game(
+        "--scene scene.json --headless --size 64x36 --frames 2 --record run --screenshot a.png",
+    ));
+    succeed(
+        &mut studio.game("--headless --replay run --render-scale 0.5 --crisp --screenshot b.png"),
+    );
+    assert!(studio.picture("a.png") == studio.picture("b.png"));
+}

@@ -286,3 +286,33 @@ fn a_vertex_shader_reads_its_vertex_and_can_turn_its_normal() {
     app.step(2.0).unwrap();
     assert_eq!([(48, 16), (24, 32)].map(|(x, y)| app.frame().pixel(x, y)), [0xffffff, 0]);
 }
+
+#[test]
+fn a_vertex_shader_that_stood_still_follows_each_thing_that_it_reads() {
+    let changes: [fn(&mut App, Entity, &Shader, &Texture); 4] = [
+        |app, entity, _, _| app.world.get::<&mut Transform>(entity).unwrap().position.x += 0.5,
+        |app, entity, _, _| app.world.insert_one(entity, Mesh::sphere()).unwrap(),
+        |_, _, shader, _| shader.set("height", 0.2).unwrap(),
+        |_, _, _, texture| texture.set_pixels(&[100; 4]).unwrap(),
+    ];
+    for change in changes {
+        let [kept, fresh] = [true, false].map(|draws_first| {
+            let (mut app, texture) = (stage(), Texture::new(1, 1, &[255; 4]).unwrap());
+            let shader = Shader::vertex(2.0, |v| {
+                v.offset.y = v.position.x * v.parameter("height", 1.0) * v.sample(&texture, v.uv).x;
+            });
+            let shader = shader.unwrap();
+            let entity = app.world.spawn((
+                Transform::IDENTITY,
+                Mesh::cube(),
+                unlit(RED).with_shader(shader.clone()),
+            ));
+            let before = draws_first.then(|| picture(&mut app));
+            change(&mut app, entity, &shader, &texture);
+            let after = picture(&mut app);
+            assert!(before.as_ref() != Some(&after));
+            after
+        });
+        assert!(kept == fresh);
+    }
+}

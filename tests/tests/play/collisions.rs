@@ -225,18 +225,29 @@ fn events_add_up_to_what_trying_every_pair_finds_as_colliders_come_move_and_go()
 }
 
 #[test]
-fn too_many_colliders_in_one_spot_are_refused_until_they_part() {
+fn a_heap_of_colliders_stops_neither_the_game_nor_the_events_of_others() {
     let mut app = listening(2);
-    let heap = vec![(Transform::IDENTITY, Collider::sphere(0.5)); 20_000];
+    let heap = vec![(Transform::IDENTITY, Collider::sphere(0.5).sensor()); 5000];
     let heap = Vec::from_iter(app.world.spawn_batch(heap));
-    let error = app.step(STEP).unwrap_err().to_string();
-    assert!(
-        error.ends_with("too many colliders in one spot: the limit is 5000000 pairs"),
-        "{error}"
-    );
-    for (index, &entity) in heap.iter().enumerate().skip(2) {
-        teleport(&mut app, entity, Vec3::X * 2.0 * index as f32);
+    let floor =
+        app.world.spawn((Transform::at(0.0, -0.5, 0.0), Collider::cuboid(vec3(9.0, 1.0, 9.0))));
+    let [player, coin] =
+        [(); 2].map(|()| app.world.spawn((Transform::at(0.0, 9.0, 0.0), Collider::cube())));
+    app.step(STEP).unwrap();
+    let events = app.collisions();
+    assert!(events.contains(&Collision::Began(player, coin)) && events.len() < 40 * heap.len());
+    assert_eq!(events.iter().filter_map(|event| event.began_with(floor)).count(), heap.len());
+
+    teleport(&mut app, player, Vec3::Y * 0.6);
+    app.step(STEP).unwrap();
+    assert!(app.collisions().contains(&Collision::Ended(player, coin)));
+    assert!(app.collisions().iter().any(|event| event.began_with(player).is_some()));
+
+    for (index, &entity) in heap.iter().chain([&player]).enumerate() {
+        teleport(&mut app, entity, vec3(2.0 * index.max(1) as f32, 20.0, 0.0));
     }
     app.step(STEP).unwrap();
-    assert_eq!(app.collisions(), [Collision::Began(heap[0], heap[1])]);
+    teleport(&mut app, heap[0], Vec3::Y * 30.0);
+    app.step(STEP).unwrap();
+    assert_eq!(app.collisions(), [Collision::Ended(heap[0], heap[1])]);
 }

@@ -162,3 +162,27 @@ fn a_sprite_is_a_copy_at_one_to_one_and_blends_in_linear_light_at_any_size() {
         }
     }
 }
+
+#[test]
+fn a_line_on_a_surface_shows_whatever_the_samples_and_the_render_scale() {
+    let red_pixels = |samples: u32, scale: f32, height: f32| {
+        let mut app = app(320, 180);
+        app.environment.samples = samples;
+        app.render_scale.scale = scale;
+        app.world.spawn((Transform::at(0.0, 12.0, 16.0).looking_at(Vec3::ZERO), Camera::default()));
+        app.world.spawn((Transform::IDENTITY.with_scale(Vec3::splat(40.0)), Mesh::plane()));
+        for (from, to) in [
+            (vec3(2.0, 0.0, -5.0), vec3(2.0, 0.0, 5.0)),
+            (vec3(-9.0, 0.0, 1.0), vec3(0.0, 0.0, 2.0)),
+        ] {
+            app.gizmos.line(from.with_y(height), to.with_y(height), Color::hex(0xff0000));
+        }
+        app.draw();
+        app.frame().pixels().iter().filter(|&&pixel| pixel == 0xff0000).count()
+    };
+    let whole = red_pixels(1, 1.0, 0.0);
+    assert!(whole > 100);
+    for (samples, scale) in [(4, 1.0), (1, 0.5), (4, 0.7)] {
+        assert_eq!([0.0, -0.6].map(|height| red_pixels(samples, scale, height)), [whole, 0]);
+    }
+}

@@ -220,3 +220,54 @@ fn broken_rays_and_cameras_hit_nothing() {
         assert_eq!(app.pick(middle), None);
     }
 }
+
+#[test]
+fn a_ray_from_inside_a_character_passes_through_all_of_it_and_through_no_other() {
+    let robot = Model::load(cubelet_tests::root().join("assets/models/robot.glb")).unwrap();
+    let body = Collider::capsule(0.5, 2.0).with_offset(Vec3::Y);
+    for (model, collider) in
+        [(robot.clone(), body), (robot.clone().solid(), body), (robot, body.sensor())]
+    {
+        let mut app = app(8, 8);
+        let hero = app.world.spawn((Transform::IDENTITY, collider));
+        model.spawn(&mut app.world, hero).unwrap();
+        let zone = app.world.spawn((Transform::IDENTITY, Collider::sphere(50.0).sensor()));
+        let wall = app.world.spawn((Transform::at(0.0, 1.0, 5.0), Mesh::cube(), Parent(zone)));
+        let hit =
+            |from| app.cast_ray(Ray::new(vec3(0.0, 1.0, from), Vec3::Z)).map(|hit| hit.entity);
+        assert_eq!(hit(-0.45), Some(wall));
+        assert!(hit(-3.0).is_some_and(|entity| entity != wall));
+        assert_eq!(app.cast_sphere(Ray::new(vec3(0.0, 1.0, -0.45), Vec3::Z), 0.1), None);
+    }
+}
+
+#[test]
+fn pick_goes_through_the_holes_of_a_mask_as_the_picture_does() {
+    let rng = &mut Rng::with_seed(1);
+    let holes = Texture::new(4, 4, &[(); 64].map(|()| rng.u8(..))).unwrap();
+    for (filter, wrap) in [
+        (Filter::Nearest, Wrap::Mirror),
+        (Filter::Linear, Wrap::Repeat),
+        (Filter::Linear, Wrap::Clamp),
+    ] {
+        let (mut app, mut data) = (app(64, 64), cubelet::FrameData::default());
+        let mask =
+            Material::default().with_texture(holes.clone()).with_alpha_mode(AlphaMode::Mask(0.4));
+        let mask = mask.with_filter(filter).with_wrap(wrap, wrap).with_uv_scale(vec2(1.7, -1.3));
+        let place = Transform::at(0.0, 0.0, -1.5).with_yaw_pitch_roll(0.2, 0.1, 0.3);
+        app.world.spawn((
+            place,
+            Mesh::cube(),
+            mask.with_double_sided(true),
+            Tint(Color::WHITE.with_alpha(0.8)),
+        ));
+        app.world.spawn((Transform::IDENTITY, Camera::default()));
+        app.draw_data(&mut data);
+        let pixels = (0..64 * 64).map(|index| (index % 64, index / 64));
+        let differing = pixels.filter(|&(x, y)| {
+            app.pick(vec2(x as f32, y as f32)).map(|hit| hit.entity) != data.entity(x, y)
+        });
+        let differing = differing.count();
+        assert!(differing < 20, "{differing}");
+    }
+}

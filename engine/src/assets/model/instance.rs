@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::physics::Collider;
 use crate::scene::animation::Deformer;
 use crate::scene::despawn::despawn_trees;
-use crate::scene::{AnimationPlayer, Hidden, Name, Parent};
+use crate::scene::{AnimationPlayer, Hidden, ModelPart, Name, Parent};
 
 /// The model that was spawned under this entity. A saved scene keeps it as a reference to its file.
 #[derive(Clone, Debug)]
@@ -18,11 +18,6 @@ pub struct ModelInstance {
     pub(super) model: Model,
     pub(super) parts: Arc<[Entity]>,
 }
-
-/// Marks an entity that [`Model::spawn`] made. A saved scene leaves it to the model's file.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct ModelPart;
 
 impl Model {
     /// Adds the model's parts as descendants of `parent`. They share its meshes and materials.

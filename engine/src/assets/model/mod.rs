@@ -12,5 +12,5 @@ mod update;
 mod version;
 
 pub use handle::Model;
-pub use instance::{ModelInstance, ModelPart};
+pub use instance::ModelInstance;
 pub(crate) use update::update_instances;

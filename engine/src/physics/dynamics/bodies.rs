@@ -56,6 +56,12 @@ impl Placement {
     }
 }
 
+/// Left to itself, rapier sweeps a fast body only against colliders that have never moved, and holds its
+/// spin to 45° a step, at which a small ball cannot roll fast.
+fn dynamic_body() -> RigidBodyBuilder {
+    RigidBodyBuilder::dynamic().ccd_enabled(true).allow_fast_rotation(true)
+}
+
 fn turn_of(matrix: &Affine3) -> Quat {
     Quat::from_mat3(&upright(matrix.matrix3))
 }
@@ -83,7 +89,7 @@ impl Bodies {
             let placement = Placement { own, above };
             let Some(pose) = placement.pose() else { continue };
             let link = self.0.entry(entity).or_insert_with(|| Link {
-                handle: rapier.insert_body(RigidBodyBuilder::dynamic().pose(pose)),
+                handle: rapier.insert_body(dynamic_body().pose(pose)),
                 body: RigidBody::default(),
                 placement,
                 has_new_settings: true,
