@@ -102,6 +102,7 @@ fn built_in() -> Vec<Arg> {
         file("scene", "Show a scene (.json) or a model (.glb, .gltf, .obj)"),
         option("size", "WxH", "The frame's size in pixels [default: 1280x720]").value_parser(size),
         switch("fullscreen", "Start with the window covering its display"),
+        switch("mute", "Open no sound device"),
         option(
             "render-scale",
             "SHARE",
@@ -168,6 +169,7 @@ fn read(given: &ArgMatches, own: &[Arg]) -> Options {
             .and_then(|given| given.get_one("size").copied())
             .unwrap_or(default.size),
         fullscreen: switch("fullscreen"),
+        mute: switch("mute"),
         threads: number("threads").map(|threads| threads as usize),
         simd: engines("simd")
             .and_then(|given| given.get_one("simd").copied())

@@ -28,6 +28,8 @@ pub struct Options {
     pub size: (u32, u32),
     /// Starts with [`WindowSettings::fullscreen`](crate::WindowSettings::fullscreen) on.
     pub fullscreen: bool,
+    /// Opens no sound device. Voices play all the same, unheard.
+    pub mute: bool,
     /// How many threads work on a frame. The default, `None`, is one for each core.
     pub threads: Option<usize>,
     /// The default is the fastest level.
@@ -75,6 +77,7 @@ impl Default for Options {
         Self {
             size: (1280, 720),
             fullscreen: false,
+            mute: false,
             threads: None,
             simd: SimdLevel::default(),
             settings: RenderSettings::default(),

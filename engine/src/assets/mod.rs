@@ -5,6 +5,7 @@ mod bindings;
 pub(crate) mod data_files;
 pub(crate) mod file;
 mod font;
+mod foreign;
 mod golden;
 mod image;
 pub(crate) mod json;

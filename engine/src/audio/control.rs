@@ -161,7 +161,7 @@ impl Audio {
     }
 
     /// The left and right samples of the last finished frame, for tests: the same that `--audio`
-    /// writes. In a window they are mixed only if that flag is given, and are otherwise empty.
+    /// writes. In a window they are mixed only if that flag or `--mute` is given, and are otherwise empty.
     pub fn heard(&self) -> &[[i16; 2]] {
         &self.heard
     }
@@ -201,7 +201,7 @@ impl Audio {
         if self.mixers.own.is_overfull() {
             warn_once!("the quietest sounds are left out; the limit is {} voices", limits::VOICES);
         }
-        self.mixers.device.flush();
+        self.mixers.device.flush(&self.mixers.own, seconds);
         self.mix(seconds);
         self.emitters.retain(|emitter| self.mixers.own.is_playing(emitter.voice));
     }
@@ -329,6 +329,20 @@ mod tests {
             feed.mix(&mut played, Audio::SAMPLE_RATE);
             assert!(played == audio.heard() && played[99] != [0; 2]);
         }
+    }
+
+    #[test]
+    fn a_device_that_has_stalled_goes_on_with_what_is_playing_now() {
+        let mut audio = Audio::new(true);
+        let mut feed = audio.connect();
+        audio.play(AudioSource::new(&sawtooth()).with_looping(true));
+        for _ in 0..200 {
+            audio.play(&sawtooth());
+            run_frame(&mut audio);
+        }
+        let mut played = [[0; 2]; 750];
+        feed.mix(&mut played, Audio::SAMPLE_RATE);
+        assert!(played == audio.heard());
     }
 
     #[test]

@@ -1,18 +1,17 @@
 //! Adds voices up. It uses only arithmetic that IEEE 754 defines exactly, in a fixed order, so the
 //! samples are the same on every machine.
 
+use super::limiter::Limiter;
 use super::playhead::Playhead;
 use super::ramp::{FLICKS_PER_SECOND, Ramp};
-use super::sound::{Sample, quantize};
+use super::resample::Window;
+use super::sound::Sample;
 use crate::limits;
 
 /// Ramps are evaluated this many samples apart, and gains are linear in between.
 const BLOCK: usize = 256;
 /// The shortest change of a level that is not heard as a click: 10 ms.
 const SHORTEST_RAMP: u64 = FLICKS_PER_SECOND / 100;
-/// Seconds in which the limiter's gain would recover from 0 to 1.
-const LIMITER_RELEASE: f32 = 0.5;
-const FULL_SCALE: f32 = 32768.0;
 
 /// One playing of a sound, by which [`Audio`](crate::Audio) changes or stops it. After its end,
 /// calls that name it do nothing.
@@ -71,12 +70,11 @@ pub(super) struct Mixer {
     channels: Vec<Channel>,
     /// The flicks that have been mixed or skipped.
     now: u64,
-    /// The share by which the limiter is turning the sum down.
-    reduction: f32,
+    limiter: Limiter,
     /// Scratch space for the indices of the audible channels.
     audible: Vec<usize>,
     /// Scratch space for a channel's own samples.
-    window: Vec<[f32; 2]>,
+    window: Window,
 }
 
 impl Mixer {
@@ -145,18 +143,19 @@ impl Mixer {
         self.choose_audible();
         if self.audible.is_empty() {
             out.fill([0; 2]);
-            self.reduction = 0.0;
+            self.limiter = Limiter::default();
         } else {
             let mut start = self.now;
             for out in out.chunks_mut(BLOCK) {
                 let end = start.wrapping_add(duration(out.len() as u64, rate));
                 let sum = &mut [[0.0; 2]; BLOCK][..out.len()];
+                let scratch = &mut [[0.0; 2]; BLOCK][..out.len()];
                 for &index in &self.audible {
                     let channel = &mut self.channels[index];
-                    let gains = [channel.gains(start), channel.gains(end)];
-                    channel.playhead.add_to(sum, rate, gains, &mut self.window);
+                    let samples = channel.playhead.play(scratch, rate, &mut self.window);
+                    add(sum, samples, channel.gains(start), channel.gains(end));
                 }
-                self.limit(sum, out, rate);
+                self.limiter.apply(sum, out, rate);
                 start = end;
             }
         }
@@ -195,15 +194,16 @@ impl Mixer {
         }
         audible.iter().for_each(|&index| channels[index].is_audible = true);
     }
+}
 
-    /// A peak limiter. Where the sum would clip, it is turned down at once and then slowly back up.
-    fn limit(&mut self, sum: &[[f32; 2]], out: &mut [Sample], rate: u32) {
-        let recovery = 1.0 / (LIMITER_RELEASE * rate as f32);
-        for (out, &[left, right]) in out.iter_mut().zip(sum) {
-            let needed = 1.0 - FULL_SCALE / left.abs().max(right.abs()).max(FULL_SCALE);
-            self.reduction = needed.max(self.reduction - recovery);
-            let gain = (1.0 - self.reduction) / FULL_SCALE;
-            *out = [quantize(left * gain), quantize(right * gain)];
+/// Adds `samples` times left and right gains, which run from `from` to `to` over the whole `sum`.
+fn add(sum: &mut [[f32; 2]], samples: &[[f32; 2]], from: [f32; 2], to: [f32; 2]) {
+    let slope = [0, 1].map(|side| (to[side] - from[side]) / sum.len() as f32);
+    let mut gains = from;
+    for (sum, sample) in sum.iter_mut().zip(samples) {
+        for side in 0..2 {
+            sum[side] += sample[side] * gains[side];
+            gains[side] += slope[side];
         }
     }
 }

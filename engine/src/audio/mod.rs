@@ -7,9 +7,12 @@
 
 mod control;
 mod feed;
+mod limiter;
 mod mixer;
 mod playhead;
 mod ramp;
+mod resample;
+mod sinc;
 mod sound;
 mod source;
 mod spatial;

@@ -1,19 +1,8 @@
-//! Resampling: reading a sound at any pitch, by cubic interpolation (Catmull and Rom, 1974).
+//! A voice's place in its sound, and the reading of samples from there at any pitch.
 
+use super::resample::{ONE, Window};
+use super::sinc::Filter;
 use super::sound::{Decoder, Sound};
-
-/// Positions count samples in fixed point, so that they add up alike however time is divided.
-const FRACTION_BITS: u32 = 32;
-const ONE: u64 = 1 << FRACTION_BITS;
-
-/// The weights of four neighbouring samples are cubics in the position between the middle two.
-/// These are their coefficients from the highest power down, each once for the left and the right.
-const CATMULL_ROM: [[f32; 8]; 4] = [
-    [-0.5, -0.5, 1.5, 1.5, -1.5, -1.5, 0.5, 0.5],
-    [1.0, 1.0, -2.5, -2.5, 2.0, 2.0, -0.5, -0.5],
-    [-0.5, -0.5, 0.0, 0.0, 0.5, 0.5, 0.0, 0.0],
-    [0.0, 0.0, 1.0, 1.0, 0.0, 0.0, 0.0, 0.0],
-];
 
 /// A moving position in a sound.
 #[derive(Clone)]
@@ -25,6 +14,7 @@ pub(super) struct Playhead {
     /// Whether the left and the right are averaged, for a sound that comes from one point.
     mono: bool,
     position: u64,
+    has_looped: bool,
     decoder: LazyDecoder,
 }
 
@@ -46,6 +36,7 @@ impl Playhead {
             loop_start,
             mono,
             position: 0,
+            has_looped: false,
             decoder: LazyDecoder::default(),
         }
     }
@@ -77,6 +68,7 @@ impl Playhead {
 
     fn move_to(&mut self, position: u128) {
         let end = u128::from(self.end());
+        self.has_looped |= position >= end;
         self.position = match self.first_of_loop().map(|first| first as u128 * u128::from(ONE)) {
             Some(start) if position >= end => start + (position - start) % (end - start),
             _ => position.min(end),
@@ -92,31 +84,31 @@ impl Playhead {
         self.move_to(u128::from(self.position) + u128::from(count) * u128::from(self.step(rate)));
     }
 
-    /// Adds the next samples to `out`, times left and right gains that run from `from` to `to`.
-    pub fn add_to(
+    /// Fills `out` with the next samples, or as much of it as there are samples left, and returns
+    /// that part. `window` is scratch space.
+    pub fn play<'a>(
         &mut self,
-        out: &mut [[f32; 2]],
+        out: &'a mut [[f32; 2]],
         rate: u32,
-        [from, to]: [[f32; 2]; 2],
-        window: &mut Vec<[f32; 2]>,
-    ) {
-        let (step, mut position) = (self.step(rate), self.position % ONE);
+        window: &mut Window,
+    ) -> &'a [[f32; 2]] {
+        let step = self.step(rate);
+        let fraction = self.position % ONE;
         let remaining =
             if self.loop_start.is_some() { u64::MAX } else { self.end() - self.position };
         let count = remaining.div_ceil(step).min(out.len() as u64);
-        self.read(((position + count * step) / ONE) as usize + 4, window);
-        let slope = [0, 1].map(|side| (to[side] - from[side]) / out.len() as f32);
-        let mut gains = from;
-        for out in &mut out[..count as usize] {
-            let taps = &window[(position / ONE) as usize..][..4];
-            let sample = interpolate(taps.as_flattened(), position as u32 as f32 / ONE as f32);
-            for side in 0..2 {
-                out[side] += sample[side] * gains[side];
-                gains[side] += slope[side];
-            }
-            position += step;
+        let out = &mut out[..count as usize];
+        if step == ONE && fraction == 0 {
+            self.read(0, out.len(), window);
+            window.copy_to(out);
+        } else {
+            let filter = Filter::for_speed(step as f64 / ONE as f64);
+            let passed = ((fraction + count * step) / ONE) as usize;
+            self.read(filter.taps_before(), passed + filter.taps, window);
+            window.resample(filter, fraction, step, out);
         }
         self.skip(count, rate);
+        out
     }
 
     fn end(&self) -> u64 {
@@ -129,43 +121,35 @@ impl Playhead {
         (speed * ONE as f64).ceil() as u64
     }
 
-    /// Fills `window` with `count` samples, starting one before the position. Around the sound
-    /// there is silence, or the sound again if it loops.
-    fn read(&mut self, count: usize, window: &mut Vec<[f32; 2]>) {
+    /// Fills `window` with `count` samples, starting `before` the position. Around the sound there is
+    /// silence, or the loop again.
+    fn read(&mut self, before: usize, count: usize, window: &mut Window) {
         let length = self.sound.length();
-        let decoder = self.decoder.0.get_or_insert_with(|| self.sound.decoder());
-        window.clear();
-        let mut next = match (self.position / ONE) as usize {
-            0 if self.loop_start.is_some() => length - 1,
-            0 => {
-                window.push([0.0; 2]);
-                0
+        let index = (self.position / ONE) as usize;
+        let first_of_loop = self.first_of_loop();
+        window.resize(0);
+        let mut next = match first_of_loop.filter(|&first| first == 0 || self.has_looped) {
+            Some(first) if (first..first + before).contains(&index) => {
+                length - 1 - (first + before - index - 1) % (length - first)
             }
-            index => index - 1,
+            _ => {
+                window.resize(before.saturating_sub(index));
+                index.saturating_sub(before)
+            }
         };
+        let decoder = self.decoder.0.get_or_insert_with(|| self.sound.decoder());
         while window.len() < count && next < length {
             let run = decoder.samples_from(next);
             let run = &run[..run.len().min(count - window.len()).min(length - next)];
-            window.extend(run.iter().map(|&[left, right]| [left as f32, right as f32]));
-            next = if self.loop_start.is_some() {
-                (next + run.len()) % length
-            } else {
-                next + run.len()
-            };
+            window.extend(run);
+            next += run.len();
+            if next == length {
+                next = first_of_loop.unwrap_or(length);
+            }
         }
-        window.resize(count, [0.0; 2]);
+        window.resize(count);
         if self.mono {
-            window.iter_mut().for_each(|sample| *sample = [(sample[0] + sample[1]) / 2.0; 2]);
+            window.mix_down();
         }
     }
-}
-
-/// The sample at `share` of the way from the second to the third of four, which are interleaved.
-#[inline(always)]
-fn interpolate(taps: &[f32], share: f32) -> [f32; 2] {
-    let ([a, b, c, d], mut terms) = (CATMULL_ROM, [0.0; 8]);
-    for i in 0..8 {
-        terms[i] = taps[i] * (((a[i] * share + b[i]) * share + c[i]) * share + d[i]);
-    }
-    [(terms[0] + terms[4]) + (terms[2] + terms[6]), (terms[1] + terms[5]) + (terms[3] + terms[7])]
 }

@@ -75,7 +75,7 @@ impl Sound {
         (self.length() as f64 / f64::from(self.rate())) as f32
     }
 
-    pub(crate) fn from_stereo(rate: u32, samples: Vec<Sample>) -> Result<Self> {
+    fn from_stereo(rate: u32, samples: Vec<Sample>) -> Result<Self> {
         Self::check_size(rate, samples.len() as u64)?;
         Ok(Self(Loaded::in_memory(Recording {
             length: samples.len(),
@@ -94,7 +94,7 @@ impl Sound {
         Self::from_stereo(rate, sound.to_samples())
     }
 
-    pub(crate) fn check_size(rate: u32, length: u64) -> Result {
+    fn check_size(rate: u32, length: u64) -> Result {
         if rate == 0 || length == 0 {
             return Err(Error::new(format_args!("no sound: {length} samples at {rate} a second")));
         }

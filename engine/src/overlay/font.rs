@@ -36,9 +36,8 @@ pub(super) struct Glyph {
 }
 
 impl Font {
-    /// Reads a TrueType or OpenType font from memory, such as one from `include_bytes!`.
-    pub fn decode(bytes: impl Into<Vec<u8>>) -> Result<Self> {
-        let face = FontArc::try_from_vec(bytes.into());
+    pub(crate) fn parse(bytes: Vec<u8>) -> Result<Self> {
+        let face = FontArc::try_from_vec(bytes);
         let face = face.map_err(|_| Error::new("not a TrueType or OpenType font"))?;
         if face.height_unscaled() <= 0.0 {
             return Err(Error::new("the font's lines have no height"));

@@ -247,7 +247,7 @@ mod tests {
             for reach in [5000, 50_000, bytes.len()] {
                 (0..reach / 400).for_each(|_| bytes[rng.usize(..reach)] = rng.u8(..));
             }
-            let Ok(font) = Font::decode(bytes) else { continue };
+            let Ok(font) = Font::parse(bytes) else { continue };
             let (scaled, paint) = (ScaledFont::new(&font, 20.0), Paint::new(Color::WHITE));
             let picture = sketch(200, 50, |canvas| {
                 GlyphCache::default().draw(

@@ -3,10 +3,15 @@
 const RATE = 48000;
 // A buffer that starts sooner than this many samples from now may be too late.
 const MARGIN = 480;
+const LONGEST_BUFFER = 0.5;
 
 let context;
 // The sample of the context's clock at which the last buffer ends.
 let end = 0;
+// The clock moves a whole buffer of the device at a time, and that much is taken from us at once.
+// This is the most seconds that it has jumped by, and the two clocks as they were last read.
+let jump = 0;
+let last;
 
 // Browsers allow sound only after a click or a key.
 for (const type of ["pointerdown", "pointerup", "keydown"]) {
@@ -18,7 +23,15 @@ export function samplesWanted(seconds) {
   if (context?.state !== "running") return undefined;
   const now = Math.ceil(context.currentTime * RATE);
   if (end < now) end = now + MARGIN;
-  return Math.max(0, now + Math.ceil(seconds * RATE) - end);
+  return Math.max(0, now + Math.ceil((seconds + deviceBuffer()) * RATE) - end);
+}
+
+// In seconds. Browsers do not always report it, so it is also measured.
+function deviceBuffer() {
+  const clocks = { sound: context.currentTime, wall: performance.now() / 1000 };
+  if (last) jump = Math.max(jump, clocks.sound - last.sound - (clocks.wall - last.wall));
+  last = clocks;
+  return Math.min(Math.max(jump, context.baseLatency ?? 0), LONGEST_BUFFER);
 }
 
 // Left and right take turns in `levels`.

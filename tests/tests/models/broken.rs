@@ -115,7 +115,7 @@ fn a_binary_file_cut_short_anywhere_is_refused() {
 
 #[test]
 fn other_files_are_refused_by_name() {
-    assert_refused(load(&[("model.fbx", b"")]), "not a .gltf, .glb or .obj file");
+    assert_refused(load(&[("model.txt", b"")]), "not a .gltf, .glb or .obj file");
     assert_refused(load(&[("model.gltf", b"{\n\"asset\": {\"version\": \"2.0\"},\n}")]), "line 3");
     assert_refused(Model::load("no such model.obj"), "no such model.obj");
 }
@@ -325,4 +325,33 @@ fn mutated_obj_files_load_or_are_refused() {
         survivors.add(load(&[files, [("a.png", &image), ("b.png", &image)]].concat()));
     }
     survivors.assert_mixed();
+}
+
+#[test]
+fn a_format_that_is_not_read_is_named_with_what_to_convert_it_to() {
+    use cubelet::{Font, Panorama, Sound};
+    type Load = fn(&std::path::Path) -> Option<cubelet::Error>;
+    let model: Load = |path| Model::load(path).err();
+    let texture: Load = |path| Texture::load(path).err();
+    let sky: Load = |path| Panorama::load(path).err();
+    let sound: Load = |path| Sound::load(path).err();
+    let font: Load = |path| Font::load(path).err();
+    let tracker = [&[0; 1080][..], b"M.K."].concat();
+    let cases: [(Load, &str, &[u8], &str); _] = [
+        (model, "a.FBX", b"", "FBX is not supported; convert it to glTF"),
+        (model, "a.glb", b"Kaydara FBX Binary", "FBX is not supported; convert it to glTF"),
+        (model, "a.glb", b"version https://git-lfs.github.com", "run git lfs pull"),
+        (texture, "a.png", b"GIF89a", "GIF is not supported; convert it to PNG"),
+        (sky, "a.exr", b"v/1\x01", "OpenEXR is not supported; convert it to Radiance HDR"),
+        (sound, "a.mod", b"", "MOD tracker music is not supported; convert it to Ogg Vorbis"),
+        (sound, "song", &tracker, "MOD tracker music is not supported"),
+        (sound, "a.mp3", b"\0\0\0\x20ftypM4A ", "AAC is not supported"),
+        (font, "a.woff2", b"wOF2", "WOFF is not supported; convert it to TrueType"),
+    ];
+    let studio = cubelet_tests::Studio::default();
+    for (load, name, bytes, advice) in cases {
+        let error = load(&studio.write(name, bytes)).expect(name).to_string();
+        assert!(error.contains(name) && error.contains(advice), "{error}");
+    }
+    assert!(Font::decode(b"wOFF").is_err_and(|error| error.to_string().starts_with("WOFF is")));
 }

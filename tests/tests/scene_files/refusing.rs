@@ -152,7 +152,7 @@ fn what_is_no_scene_file_is_called_that() {
 fn a_model_of_another_format_is_told_which_formats_are_read() {
     let folder = Folder::new();
     let error = app().load_scene(folder.write("ship.fbx", b"Kaydara\xff")).unwrap_err().to_string();
-    assert!(error.ends_with("ship.fbx: not a scene (.json) or a model (.glb, .gltf, .obj)"));
+    assert!(error.ends_with("ship.fbx: FBX is not supported; convert it to glTF (.glb)"));
     app().load_scene(folder.write("ship.level", entities("{}"))).unwrap();
 }
 

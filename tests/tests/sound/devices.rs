@@ -124,6 +124,28 @@ fn the_game_outlives_its_device_and_plays_again_when_one_comes() {
 }
 
 #[test]
+#[ignore = "needs Xvfb and PulseAudio"]
+fn what_ends_while_the_output_is_suspended_is_not_played_afterwards() {
+    let (studio, screen) = (studio(TONE), Xvfb::start());
+    studio.write("bang.wav", wav(spec(1, 16), [HALF / 2; 4800]));
+    let _server = start_pulseaudio(&studio);
+    let game = start_game(&studio, &screen);
+    wait_for_tone(&studio);
+    let suspend = |state| {
+        succeed(confine(Command::new("pactl").args(["suspend-sink", "null", state]), &studio))
+    };
+    suspend("1");
+    let bang = r#"[{"sound": {"file": "bang.wav"}}, "#;
+    let scene = studio.text("scene.json").replacen('[', bang, 1);
+    studio.write("scene.json", scene);
+    std::thread::sleep(std::time::Duration::from_secs(2));
+    suspend("0");
+    wait_for_tone(&studio);
+    assert!(played(&studio).iter().all(|sample| sample[0] <= HALF));
+    assert_eq!(stop_game(&studio, game), [""; 0]);
+}
+
+#[test]
 #[ignore = "needs Xvfb and libasound"]
 fn without_a_server_alsa_plays_in_real_time() {
     let (studio, screen) = (studio(TONE), Xvfb::start());
@@ -144,10 +166,11 @@ fn without_a_server_alsa_plays_in_real_time() {
 #[ignore = "needs Xvfb"]
 fn with_no_device_a_game_says_so_in_one_line_if_it_has_sound_and_mixes_as_it_would_headless() {
     let screen = Xvfb::start();
-    for (keys, warnings) in [(TONE, 1), ("", 0)] {
+    for (keys, mute, warnings) in [(TONE, None, 1), (TONE, Some("--mute"), 0), ("", None, 0)] {
         let studio = studio(keys);
         let mut game = studio
             .game("--scene scene.json --frames 20 --size 64x48 --record run --audio live.wav");
+        game.args(mute);
         let printed =
             stderr(&succeed(confine(&mut game, &studio).env("DISPLAY", screen.display())));
         let lines = Vec::from_iter(printed.lines().filter(|line| !line.contains("gamepad")));

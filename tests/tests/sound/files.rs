@@ -1,16 +1,34 @@
-//! WAV and Ogg Vorbis files, whole and broken.
+//! Sound files, whole and broken.
 //!
-//! The fixtures were made with sox and oggenc, at half of full scale. `chord.ogg` is a quarter of a
-//! second at 44,100 Hz, with 440 Hz on the left and 660 Hz on the right. `long.ogg` is 12 seconds of
-//! 250 Hz, mono, at 22,050 Hz.
+//! The fixtures were made with sox, oggenc, lame, flac and ffmpeg, at half of full scale. Each `chord` is a
+//! quarter of a second, with 440 Hz on the left and 660 Hz on the right. Each `long` is 12 seconds of
+//! 250 Hz, mono.
 
 use cubelet::{AudioSource, Sound, limits};
-use cubelet_tests::{Dice, Studio, root, seeds};
+use cubelet_tests::{Dice, Studio, root, seeds, stderr, succeed};
 
 use crate::*;
 
 const CHORD: &[u8] = include_bytes!("../../fixtures/sounds/chord.ogg");
 const LONG: &[u8] = include_bytes!("../../fixtures/sounds/long.ogg");
+
+const CHORDS: [&str; 7] = [
+    "chord.ogg",
+    "chord.mp3",
+    "chord.flac",
+    "chord.aiff",
+    "chord-ima.wav",
+    "chord-ms.wav",
+    "chord-ulaw.wav",
+];
+
+fn fixture(name: &str) -> Vec<u8> {
+    std::fs::read(root().join("tests/fixtures/sounds").join(name)).unwrap()
+}
+
+fn heard(file: &[u8]) -> Vec<Sample> {
+    play_through(&Sound::decode(file).unwrap())
+}
 
 /// 16-bit stereo with a header of 44 bytes.
 fn plain_wav() -> Vec<u8> {
@@ -36,6 +54,12 @@ fn every_way_to_save_a_wav_file_gives_the_same_sound() {
         ("a chunk of odd length", [&plain[..36], b"bext\x03\0\0\0abc\0", &plain[36..]].concat()),
         ("tags at the end", [&plain[..], b"LIST\x04\0\0\0INFO"].concat()),
         ("written to a pipe", patched(&patched(&plain, 4, &[0xff; 4]), 40, &[0xff; 4])),
+        ("an odd chunk with no padding", [&plain[..36], b"bext\x01\0\0\0a", &plain[36..]].concat()),
+        ("a byte too long", patched(&plain, 40, &401u32.to_le_bytes())),
+        ("the header counted as data", patched(&plain, 40, &444u32.to_le_bytes())),
+        ("no length for the whole", patched(&plain, 4, &[0; 4])),
+        ("the size of one side as the block's", patched(&plain, 32, &[2])),
+        ("a long format", [&patched(&plain, 16, &[20])[..36], &[0; 4], &plain[36..]].concat()),
         ("16 bits", plain),
     ];
     for (name, file) in files {
@@ -45,31 +69,81 @@ fn every_way_to_save_a_wav_file_gives_the_same_sound() {
 }
 
 #[test]
-fn a_vorbis_file_has_its_length_and_each_sides_tone() {
-    let chord = Sound::load(root().join("tests/fixtures/sounds/chord.ogg")).unwrap();
-    assert_eq!(chord.duration(), 0.25);
-    let heard = &play_through(&chord)[..11_900];
-    assert!(
-        distance_from_sine(heard, 0, 440.0) < 0.05 && distance_from_sine(heard, 1, 660.0) < 0.05
-    );
+fn each_format_has_its_length_and_each_sides_tone() {
+    for name in CHORDS {
+        let chord = Sound::load(root().join("tests/fixtures/sounds").join(name)).unwrap();
+        assert_eq!(chord.duration(), 0.25, "{name}");
+        // ADPCM takes a moment to find its step.
+        let heard = &play_through(&chord)[2400..11_800];
+        let distances = [distance_from_sine(heard, 0, 440.0), distance_from_sine(heard, 1, 660.0)];
+        assert!(distances.iter().all(|&it| it < 0.05), "{name}: {distances:?}");
+    }
+}
+
+#[test]
+fn a_tag_in_front_of_any_format_is_passed_over() {
+    let mp3 = fixture("chord.mp3");
+    // It holds 1024 bytes that look like sound.
+    let tag = [b"ID3\x03\0\0\0\0\x08\0", &mp3[..1024]].concat();
+    for name in CHORDS {
+        let file = fixture(name);
+        assert!(heard(&[&tag[..], &tag, &file].concat()) == heard(&file), "{name}");
+    }
+    assert!(heard(&[&tag[..], &[0; 99], CHORD].concat()) == heard(CHORD));
+    assert!(heard(&[&mp3[..], b"TAG", &[b' '; 125]].concat()) == heard(&mp3));
+}
+
+#[test]
+fn an_ogg_file_may_end_on_an_empty_page_or_have_its_start_trimmed() {
+    let starts = page_starts(LONG);
+    let last = starts[starts.len() - 1];
+    let mut empty_end = [LONG, &LONG[last..last + 26], &[0]].concat();
+    empty_end[last + 5] &= !4;
+    empty_end[LONG.len() + 5] = 4;
+    empty_end[LONG.len() + 18] += 1;
+    mend_checksums(&mut empty_end);
+    assert!(heard(&empty_end) == heard(LONG));
+
+    // Ten waves are trimmed, and that is said by the positions of all pages.
+    let mut trimmed = LONG.to_vec();
+    for start in starts {
+        let position = u64::from_le_bytes(*trimmed[start + 6..].first_chunk().unwrap());
+        trimmed[start + 6..][..8].copy_from_slice(&position.saturating_sub(882).to_le_bytes());
+    }
+    mend_checksums(&mut trimmed);
+    assert_eq!(Sound::decode(&trimmed).unwrap().duration(), 11.96);
+    assert!(distance_from_sine(&heard(&trimmed)[..500_000], 0, 250.0) < 0.1);
+}
+
+#[test]
+fn files_that_are_joined_play_one_after_the_other() {
+    let twice = Sound::decode(&[LONG, LONG].concat()).unwrap();
+    assert_eq!(twice.duration(), 24.0);
+    assert!(distance_from_sine(&play_through(&twice)[..1_150_000], 0, 250.0) < 0.1);
+    let mp3 = fixture("long.mp3");
+    assert!(Sound::decode(&[&mp3[..], &mp3].concat()).unwrap().duration() >= 24.0);
 }
 
 #[test]
 fn long_music_loops_and_can_be_joined_anywhere() {
-    let music = AudioSource::new(&Sound::decode(LONG).unwrap()).with_looping(true);
-    assert_eq!(music.sound.duration(), 12.0);
-    let (mut throughout, mut now_and_then) = (app(), app());
-    throughout.audio.play(music.clone());
-    let whole = listen(&mut throughout, 750);
-    assert!(distance_from_sine(&whole, 1, 250.0) < 0.1);
+    let levels = sine(250.0, 8000).take(96_000).map(|level| (level * 32768.0) as i16);
+    let plain = wav(hound::WavSpec { sample_rate: 8000, ..spec(1, 16) }, levels);
+    for file in [LONG.to_vec(), fixture("long.mp3"), plain] {
+        let music = AudioSource::new(&Sound::decode(&file).unwrap()).with_looping(true);
+        assert_eq!(music.sound.duration(), 12.0);
+        let (mut throughout, mut now_and_then) = (app(), app());
+        throughout.audio.play(music.clone());
+        let whole = listen(&mut throughout, 750);
+        assert!(distance_from_sine(&whole, 1, 250.0) < 0.1);
 
-    // While it is silent nothing is decoded, so it has to find its place again.
-    let voice = now_and_then.audio.play(music);
-    for expected in whole.chunks(800 * 50) {
-        now_and_then.audio.set_volume(voice, 0.0);
-        listen(&mut now_and_then, 45);
-        now_and_then.audio.set_volume(voice, 1.0);
-        assert!(listen(&mut now_and_then, 5)[800..] == expected[800 * 46..]);
+        // While it is silent nothing is decoded, so it has to find its place again.
+        let voice = now_and_then.audio.play(music);
+        for expected in whole.chunks(800 * 50) {
+            now_and_then.audio.set_volume(voice, 0.0);
+            listen(&mut now_and_then, 45);
+            now_and_then.audio.set_volume(voice, 1.0);
+            assert!(listen(&mut now_and_then, 5)[800..] == expected[800 * 46..]);
+        }
     }
 }
 
@@ -82,21 +156,19 @@ fn a_broken_file_is_refused_with_its_name_and_the_cause() {
     mend_checksums(&mut opus);
     mend_checksums(&mut greedy);
     let cases = [
-        (Vec::new(), "not a WAV or Ogg Vorbis file"),
-        (b"ID3\x04\0\0 an MP3 file".to_vec(), "not a WAV or Ogg Vorbis file"),
-        (patched(&plain, 8, b"WEBP"), "not a WAV or Ogg Vorbis file"),
-        (plain[..100].to_vec(), "cut short: its \"data\" chunk has 56 of 400 bytes"),
+        (Vec::new(), "not a WAV, Ogg Vorbis, MP3, FLAC or AIFF file"),
+        (b"ID3\x04\0\0 only a tag".to_vec(), "not a WAV, Ogg"),
+        (patched(&plain, 8, b"WEBP"), "not a WAV, Ogg"),
         (plain[..36].to_vec(), "it has no \"data\" chunk"),
-        (patched(&plain, 20, &[17]), "compressed WAV (format 17); save it as PCM"),
+        (patched(&plain, 20, &[49]), "WAV of format 49 is not supported; convert it to Ogg Vorbis"),
         (wav(spec(6, 16), [0i16; 6]), "6 channels; save it as mono or stereo"),
         (patched(&plain, 24, &[0; 4]), "no sound: 100 samples at 0 a second"),
         (patched(&plain, 24, &[0, 0, 0, 1]), "16777216 samples a second; the limit is 768000"),
         (patched(&plain, 40, &[0; 4]), "no sound: 0 samples at 48000 a second"),
-        (LONG[..LONG.len() - 1].to_vec(), "cut short"),
-        (patched(LONG, LONG.len() - 9, b"oops"), "damaged Vorbis data"),
-        ([CHORD, LONG].concat(), "several sounds are chained in it; save them as one"),
-        (greedy, "damaged Vorbis data (codebooks)"),
-        (opus, "Opus is not supported; save it as Ogg Vorbis"),
+        (LONG[..100].to_vec(), "cut short"),
+        ([CHORD, LONG].concat(), "sounds of different rates are chained in it; save them as one"),
+        (greedy, "damaged sound data"),
+        (opus, "Opus is not supported; convert it to Ogg Vorbis"),
     ];
     for (file, cause) in cases {
         let path = studio.write("boom.snd", file);
@@ -109,15 +181,35 @@ fn a_broken_file_is_refused_with_its_name_and_the_cause() {
 }
 
 #[test]
-fn a_file_that_is_cut_anywhere_is_refused() {
-    for file in [&plain_wav(), CHORD] {
-        assert!((0..file.len()).step_by(13).all(|length| Sound::decode(&file[..length]).is_err()));
+fn a_file_that_is_cut_anywhere_plays_its_start_or_is_refused() {
+    for file in CHORDS.map(fixture) {
+        for length in (0..file.len()).step_by(97) {
+            assert!(Sound::decode(&file[..length]).ok().is_none_or(|it| it.duration() <= 0.26));
+        }
     }
+    assert_eq!(heard(&plain_wav()[..100])[13..15], [[HALF, -HALF / 2], [0; 2]]);
+    let start = Sound::decode(&LONG[..LONG.len() - 1]).unwrap();
+    assert!(start.duration() < 12.0 && play_through(&start)[..9000] == heard(LONG)[..9000]);
+}
+
+#[test]
+fn a_file_that_lacks_its_end_is_warned_of_and_one_with_a_careless_header_is_not() {
+    let studio = crate::scenes::studio(r#""sound": {"file": "tone.wav"}"#);
+    let printed = |file: &[u8]| {
+        studio.write("tone.wav", file);
+        stderr(&succeed(&mut studio.game("--scene scene.json --headless --frames 1 --size 8x8")))
+    };
+    assert!(printed(&plain_wav()[..100]).contains("tone.wav: the file is cut short"));
+    assert!(!printed(&patched(&plain_wav(), 40, &402u32.to_le_bytes())).contains("warning"));
+}
+
+fn page_starts(file: &[u8]) -> Vec<usize> {
+    (0..file.len()).filter(|&at| file[at..].starts_with(b"OggS")).collect()
 }
 
 /// Gives each Ogg page the checksum of what it now holds, so that damage gets as far as the decoder.
 fn mend_checksums(file: &mut [u8]) {
-    let starts = Vec::from_iter((0..file.len()).filter(|&at| file[at..].starts_with(b"OggS")));
+    let starts = page_starts(file);
     for (index, &start) in starts.iter().enumerate() {
         let end = starts.get(index + 1).copied().unwrap_or(file.len());
         let page = &mut file[start..end];
@@ -134,10 +226,11 @@ fn mend_checksums(file: &mut [u8]) {
 #[test]
 fn a_file_with_random_damage_plays_or_is_refused() {
     let (mut app, mut played) = (app(), 0);
-    for seed in seeds(400) {
+    for seed in seeds(1000) {
         let mut dice = Dice::new(seed);
-        let mut file = if seed % 4 == 0 { plain_wav() } else { CHORD.to_vec() };
-        let reach = if seed % 4 == 0 { 44 } else { file.len() };
+        let name = dice.pick(&CHORDS);
+        let mut file = if seed % 4 == 0 { plain_wav() } else { fixture(name) };
+        let reach = if file.starts_with(b"OggS") || seed % 4 == 1 { file.len() } else { 90 };
         for _ in 0..2 {
             file[dice.within(0.0..reach as f32) as usize % reach] = dice.within(0.0..256.0) as u8;
         }

@@ -32,6 +32,55 @@ fn any_rate_and_pitch_give_a_clean_tone_that_loops_without_a_gap() {
     }
 }
 
+/// In decibels against half of full scale: all that is heard besides a tone of `hertz`, which makes
+/// whole waves in the time.
+fn false_tones(heard: &[Sample], hertz: f64) -> f64 {
+    let levels = heard.iter().map(|sample| f64::from(sample[0]) / f64::from(HALF));
+    let count = heard.len() as f64;
+    let part = |wave: fn(f64) -> f64| {
+        let products = levels.clone().zip(0..).map(|(level, index)| {
+            level * wave(TAU * hertz * f64::from(index) / 48_000.0)
+        });
+        2.0 * products.sum::<f64>() / count
+    };
+    let tone = part(f64::sin).powi(2) + part(f64::cos).powi(2);
+    let whole = 2.0 * levels.clone().map(|level| level * level).sum::<f64>() / count;
+    10.0 * (whole - tone).max(1e-12).log10()
+}
+
+#[test]
+fn resampling_adds_no_tone_above_minus_40_decibels() {
+    for rate in [8000, 11_025, 22_050, 44_100, 48_000, 96_000] {
+        for pitch in [0.25, 1.0, 1.125, 2.0, 3.0, 16.0] {
+            for share in [0.02, 0.1, 0.27, 0.4, 0.47] {
+                let hertz = (f64::from(rate) * share / 80.0).round() * 80.0;
+                let tone = Sound::from_samples(rate, sine(hertz, rate).take(rate as usize / 5));
+                let mut app = app();
+                app.audio.play(AudioSource::new(&tone.unwrap()).with_looping(true).with_pitch(pitch));
+                // A tone that is too high for the output must vanish.
+                let raised = hertz * f64::from(pitch);
+                let wanted = if raised < 24_000.0 { raised } else { 10.0 };
+                let level = false_tones(&listen(&mut app, 6), wanted);
+                assert!(level < -40.0, "{level} dB from {hertz} Hz at {rate} Hz and pitch {pitch}");
+            }
+        }
+    }
+}
+
+#[test]
+fn music_loops_from_a_given_time_without_a_click() {
+    // The intro is silent, and the loop is five waves.
+    for rate in [48_000, 22_050] {
+        let intro = std::iter::repeat_n(0.0, rate as usize / 10);
+        let music = Sound::from_samples(rate, intro.chain(sine(250.0, rate).take(rate as usize / 50)));
+        let mut app = app();
+        app.audio.play(AudioSource::new(&music.unwrap()).with_loop_start(0.1));
+        let heard = listen(&mut app, 30);
+        assert_eq!(heard[..4700], [[0; 2]; 4700]);
+        assert!(distance_from_sine(&heard[4800 + 192..], 0, 250.0) < 2e-4);
+    }
+}
+
 #[test]
 fn a_higher_pitch_ends_sooner() {
     let mut app = app();
@@ -118,6 +167,17 @@ fn a_sum_that_is_too_loud_is_turned_down_and_not_clipped() {
 }
 
 #[test]
+fn bass_that_is_turned_down_keeps_its_shape() {
+    for hertz in [20.0, 60.0, 110.0] {
+        let mut app = app();
+        let rumble = Sound::from_samples(48_000, sine(hertz, 48_000).take(48_000)).unwrap();
+        app.audio.play(AudioSource::new(&rumble).with_volume(20.0));
+        let level = false_tones(&listen(&mut app, 30)[4800..], hertz);
+        assert!(level < -40.0, "{level} dB at {hertz} Hz");
+    }
+}
+
+#[test]
 fn only_the_loudest_voices_are_mixed_and_the_rest_keep_time() {
     let mut app = app();
     let blip = Sound::from_samples(48_000, [-0.5; 900]).unwrap();
@@ -197,5 +257,5 @@ fn a_busy_mix_has_its_pinned_hash() {
             hash = (hash ^ u64::from(level as u16)).wrapping_mul(0x100_0000_01b3);
         }
     }
-    assert_eq!(hash, 0x6b22_eff3_51be_3d69, "{hash:#x}");
+    assert_eq!(hash, 0xc14b_0797_9585_32a9, "{hash:#x}");
 }

@@ -53,7 +53,7 @@ fn the_audio_flag_refuses_a_file_that_it_cannot_or_must_not_write() {
 #[test]
 fn a_bad_sound_in_a_scene_is_named() {
     let cases = [
-        (r#"{"file": "scene.json"}"#, "scene.json: not a WAV or Ogg Vorbis file"),
+        (r#"{"file": "scene.json"}"#, "scene.json: not a WAV, Ogg Vorbis, MP3, FLAC or AIFF file"),
         (r#"{"file": "gone.ogg"}"#, "entity 1: "),
         (r#"{"volume": 1}"#, "missing key `file`"),
         (r#"{"file": "tone.wav", "loop": true}"#, "unknown key `loop`"),

@@ -9,6 +9,7 @@ use image::codecs::hdr::HdrDecoder;
 use image::{ColorType, DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 
 use super::{jpeg, ktx2};
+use crate::assets::foreign;
 use crate::assets::table::{self, Fingerprint};
 use crate::color::decode_level;
 use crate::error::{Error, Result};
@@ -122,7 +123,11 @@ fn format_of(bytes: &[u8], path: Option<&Path>) -> Result<ImageFormat> {
         // Radiance files name the program that wrote them after these two letters.
         _ if bytes.starts_with(b"#?") => Ok(Hdr),
         (_, Some(Tga)) => Ok(Tga),
-        _ => Err(Error::new("not a PNG or JPEG image, nor WebP, BMP or TGA")),
+        _ => {
+            foreign::IMAGES.check(bytes, path)?;
+            foreign::FLOAT_IMAGES.check(bytes, path)?;
+            Err(Error::new("not a PNG or JPEG image, nor WebP, BMP or TGA"))
+        }
     }
 }
 

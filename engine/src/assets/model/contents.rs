@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::parts::Parts;
 use super::sources::{Dependency, Sources};
 use super::{gltf, obj};
+use crate::assets::foreign;
 use crate::assets::file;
 use crate::assets::table::{self, Fingerprint};
 use crate::error::{Error, Result};
@@ -33,11 +34,13 @@ pub(super) fn reader_for(path: &Path) -> Option<Reader> {
     }
 }
 
+fn refuse(_: &[u8], _: &mut Sources) -> Result<(Parts, Repertoire)> {
+    Err(Error::new("not a .gltf, .glb or .obj file"))
+}
+
 impl Contents {
     pub fn read(path: &Path) -> Result<Arc<Self>> {
-        let read = reader_for(path)
-            .ok_or_else(|| Error::new("not a .gltf, .glb or .obj file").at(path.display()))?;
-        Self::find_or_parse(read, &file::read(path)?, path)
+        Self::find_or_parse(reader_for(path).unwrap_or(refuse), &file::read(path)?, path)
     }
 
     pub fn decode(bytes: &[u8]) -> Result<Arc<Self>> {
@@ -57,6 +60,7 @@ impl Contents {
     }
 
     fn parse(read: Reader, bytes: &[u8], path: &Path) -> Result<Self> {
+        foreign::MODELS.check(bytes, Some(path)).map_err(|error| error.at(path.display()))?;
         let mut sources = Sources::new(path);
         let (parts, repertoire) =
             read(bytes, &mut sources).map_err(|error| error.at(path.display()))?;

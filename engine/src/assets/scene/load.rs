@@ -16,6 +16,7 @@ use super::plan::{PartRow, Plan, add};
 use super::syntax::{Named, Object};
 use super::values::Json;
 use super::{byte_colors, parents, paths};
+use crate::assets::foreign;
 use crate::assets::file::Watch;
 use crate::assets::{file, json};
 use crate::audio::Sound;
@@ -35,8 +36,10 @@ pub(super) fn read_text(path: &Path) -> Result<String> {
 /// An FBX or an STL file is not helped by a complaint about its JSON.
 fn scene_text<'a>(bytes: &'a [u8], path: &Path) -> Result<&'a str> {
     let is_json = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("json"))
-        || file::utf8(bytes)?.trim_ascii_start().starts_with(b"{");
+        || file::utf8(bytes).is_ok_and(|text| text.trim_ascii_start().starts_with(b"{"));
     if !is_json {
+        foreign::MODELS.check(bytes, Some(path))?;
+        file::utf8(bytes)?;
         return Err(Error::new("not a scene (.json) or a model (.glb, .gltf, .obj)"));
     }
     json::text(bytes)

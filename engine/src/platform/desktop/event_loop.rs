@@ -30,7 +30,7 @@ pub(in crate::platform) fn play<S: 'static>(
 ) -> Result {
     let now = Instant::now();
     let mut game = GameLoop {
-        speakers: Speakers::connect(&mut app.audio),
+        speakers: (!app.options().mute).then(|| Speakers::connect(&mut app.audio)),
         app,
         runner,
         window: None,
@@ -51,7 +51,7 @@ struct GameLoop<'a, S> {
     app: &'a mut App<S>,
     runner: &'a mut Runner,
     window: Option<Window>,
-    speakers: Speakers,
+    speakers: Option<Speakers>,
     #[cfg(feature = "gamepad")]
     pads: Option<Pads>,
     last_frame: Instant,
@@ -92,7 +92,9 @@ impl<S: 'static> GameLoop<'_, S> {
         let seconds = (now - std::mem::replace(&mut self.last_frame, now)).as_secs_f32();
         let screen = self.window.as_mut().map(|window| window as &mut dyn Screen);
         let is_last = self.runner.tick(self.app, seconds, screen)?;
-        self.speakers.open_if_needed();
+        if let Some(speakers) = &mut self.speakers {
+speakers.open_if_needed();
+}
         let is_live = !self.runner.is_replay();
         if let Some(window) = &mut self.window {
             window.set_title(&self.app.window.title);

@@ -30,7 +30,7 @@ type Finish<S> = Box<dyn FnOnce(App<S>, Runner, Result)>;
 pub(super) fn spawn<S: 'static>(mut app: App<S>, runner: Runner, finish: Finish<S>) -> Result {
     let (event_loop, now) = (EventLoop::new().map_err(Error::new)?, Instant::now());
     let game = Game {
-        speakers: Speakers::connect(&mut app.audio),
+        speakers: (!app.options().mute).then(|| Speakers::connect(&mut app.audio)),
         app,
         runner,
         finish,
@@ -54,7 +54,7 @@ struct Game<S> {
     finish: Finish<S>,
     canvas: Option<Canvas>,
     pointer: Pointer,
-    speakers: Speakers,
+    speakers: Option<Speakers>,
     #[cfg(feature = "gamepad")]
     pads: Option<Pads>,
     last_frame: Instant,
@@ -94,7 +94,9 @@ impl<S: 'static> Game<S> {
         }
         let seconds = (now - std::mem::replace(&mut self.last_frame, now)).as_secs_f32();
         let is_last = self.runner.tick(&mut self.app, seconds, Some(canvas))?;
-        self.speakers.fill(seconds.min(LONGEST_FRAME));
+        if let Some(speakers) = &mut self.speakers {
+speakers.fill(seconds.min(LONGEST_FRAME));
+}
         canvas.set_title(&self.app.window.title);
         if !self.runner.is_replay() {
             self.app.window.fullscreen = fill_screen(self.app.window.fullscreen);

@@ -41,8 +41,7 @@ pub(super) fn play(feed: &Arc<Mutex<Feed>>, closing: &AtomicBool) -> Result {
     let stream = device.build_output_stream(config, fill, report, None).map_err(Error::new)?;
     stream.play().map_err(Error::new)?;
     while !closing.load(Relaxed) {
-        std::thread::sleep(BETWEEN_CHECKS);
-        failure.try_recv().map_or(Ok(()), Err)?;
+        failure.recv_timeout(BETWEEN_CHECKS).map_or(Ok(()), Err)?;
     }
     Ok(())
 }

@@ -2,7 +2,7 @@
 //! builds and starts without them.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use super::alsa::Alsa;
@@ -19,7 +19,7 @@ const PERIOD: Duration = Duration::from_millis(5);
 const SAMPLES_IN_PERIOD: usize = Audio::SAMPLE_RATE as usize * PERIOD.as_millis() as usize / 1000;
 
 /// Plays until `closing` is set or the device fails. PipeWire answers as PulseAudio.
-pub(super) fn play(feed: &Mutex<Feed>, closing: &AtomicBool) -> Result {
+pub(super) fn play(feed: &Arc<Mutex<Feed>>, closing: &AtomicBool) -> Result {
     match Pulse::open(BUFFER) {
         Ok(mut pulse) => pump(feed, closing, |samples| pulse.write(samples)),
         Err(first) => {
