@@ -1,9 +1,6 @@
 //! Two robots duel in split screen, each on a pad. The first player can use the keyboard and mouse.
 
 use cubelet::prelude::*;
-use cubelet::{
-    Character, Emitter, Hidden, Layers, Random, RenderTarget, Result, Sound, TreeTint, Viewport,
-};
 
 const ROBOT: &[u8] = include_bytes!("../../assets/models/robot.glb");
 const NAMES: [&str; 2] = ["Amber", "Azure"];

@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use cubelet::prelude::*;
 
-fn main() -> cubelet::Result {
+fn main() -> Result {
     let mut app = App::with_options((), Options::from_args()?)?;
     let haze = Color::hex(0x9a6a7c);
     app.environment.sky = Some(Sky::new(Color::hex(0x0c1440), haze, haze));

@@ -33,7 +33,7 @@ struct Game {
     speed: f32,
 }
 
-fn main() -> cubelet::Result {
+fn main() -> Result {
     let levels = (1..=100).map(|number| format!("Level {number}")).collect();
     let game = Game { levels, speed: 1.0, ..Game::default() };
     let mut app = App::with_options(game, Options::from_args()?)?;

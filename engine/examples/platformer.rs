@@ -1,7 +1,6 @@
 //! A third-person platformer: cross the islands and collect every coin.
 
 use cubelet::prelude::*;
-use cubelet::{Character, Result};
 
 pub const START: Vec3 = vec3(0.0, 0.6, 2.0);
 const RUN_SPEED: f32 = 6.0;

@@ -5,7 +5,7 @@
 use std::path::{Path, PathBuf};
 
 use cubelet::prelude::*;
-use cubelet::{Error, FrameData, Result, ToneMapping};
+use cubelet::{Error, FrameData};
 use indicatif::ProgressBar;
 
 fn main() -> Result {

@@ -3,7 +3,6 @@
 use std::f32::consts::TAU;
 
 use cubelet::prelude::*;
-use cubelet::{Result, RigidBody};
 
 const RINGS: u16 = 20;
 const CUBES_IN_A_RING: u16 = 50;

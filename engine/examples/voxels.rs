@@ -6,7 +6,6 @@ use std::path::PathBuf;
 
 use cubelet::glam::{IVec2, IVec3, ivec2, ivec3};
 use cubelet::prelude::*;
-use cubelet::{Character, Random, Result, Sound};
 use serde::{Deserialize, Serialize};
 
 /// A chunk is this many blocks wide and deep, and as high as the world.
@@ -17,6 +16,7 @@ const SEA: i32 = 12;
 const VIEW: i32 = 5;
 const REACH: f32 = 6.0;
 const SECONDS_IN_AN_HOUR: f32 = 5.0;
+const SECONDS_BETWEEN_SAVES: f32 = 30.0;
 const PALETTE: [Block; 5] = [Block::Brick, Block::Wood, Block::Stone, Block::Sand, Block::Lamp];
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -55,6 +55,13 @@ pub struct Land {
 }
 
 impl Land {
+    fn new(seed: u64) -> Self {
+        let mut land = Self { seed, hour: 9.0, ..Self::default() };
+        let dry = (0..).find(|&x| land.ground(ivec2(x, 0)) > SEA).unwrap_or(0);
+        land.player = [dry as f32 + 0.5, land.ground(ivec2(dry, 0)) as f32 + 1.0, 0.5];
+        land
+    }
+
     /// Random numbers that belong to one point of a grid.
     fn dice(&self, at: IVec2) -> Random {
         let place = u64::from(at.x as u32) << 32 | u64::from(at.y as u32);
@@ -149,12 +156,14 @@ pub struct Game {
     chosen: usize,
     grain: Material,
     knock: Sound,
-    /// What came of the last save or load.
+    file: Option<PathBuf>,
+    /// Why the last save or load failed, if it did.
     pub notice: String,
 }
 
 fn main() -> Result {
-    let file = Flag::value::<PathBuf>("world", "FILE", "Where to save [default: voxels.json]");
+    let help = "Where the world is kept [default: voxels.json, unless headless or in a replay]";
+    let file = Flag::value::<PathBuf>("world", "FILE", help);
     voxels(Options::from_args_with([file])?)?.launch()
 }
 
@@ -168,24 +177,40 @@ pub fn voxels(options: Options) -> Result<App<Game>> {
     app.input.bind("zoom", Key::Z | -Key::X);
     app.input.bind("pause", Key::Escape | PadButton::Start);
     app.input.capture_cursor(true);
-    enter(&mut app)?;
+    stream_chunks(&mut app, usize::MAX)?;
+    let mut save_timer = Timer::repeating(SECONDS_BETWEEN_SAVES);
     app.add_system(Stage::FixedUpdate, walk)
         .add_system(Stage::Update, pause_menu)
         .add_system(Stage::Update, |ctx| stream_chunks(ctx, 1))
         .add_system(Stage::Update, dig_and_build)
         .add_system(Stage::Update, pass_the_day)
-        .add_system(Stage::Update, show_hud);
+        .add_system(Stage::Update, show_hud)
+        .add_system(Stage::Update, move |ctx| {
+            if save_timer.tick(ctx.time.delta()) {
+                save_and_tell(&mut ctx.state);
+            }
+        })
+        .on_leave(|ctx| save(&ctx.state));
     Ok(app)
 }
 
 fn set_up(ctx: &mut Context) -> Result<Game> {
-    let mut land = Land { seed: ctx.options().seed, hour: 9.0, ..Land::default() };
-    let dry = (0..).find(|&x| land.ground(ivec2(x, 0)) > SEA).unwrap_or(0);
-    land.player = [dry as f32 + 0.5, land.ground(ivec2(dry, 0)) as f32 + 1.0, 0.5];
+    // A test or a replay must not touch the player's world.
+    let is_played = !ctx.options().headless && ctx.options().replay.is_none();
+    let file = ctx.options().flag::<PathBuf>("world")?.or(is_played.then(|| "voxels.json".into()));
+    let mut land = Land::new(ctx.options().seed);
+    let mut notice = String::new();
+    // `save_json` keeps a copy of a file that does not load.
+    match file.as_ref().map(cubelet::load_json) {
+        Some(Ok(saved)) => land = saved,
+        Some(Err(error)) if !error.is_not_found() => notice = error.to_string(),
+        _ => {}
+    }
 
+    let feet = Vec3::from(land.player).clamp(Vec3::splat(-1e5), Vec3::splat(1e5));
     let body = Collider::capsule(0.3, 1.8).with_offset(Vec3::Y * 0.9);
     let legs = Character::default().with_step_height(1.05);
-    let player = ctx.world.spawn((Transform::IDENTITY, body, legs, Smooth::default()));
+    let player = ctx.world.spawn((Transform::from_position(feet), body, legs, Smooth::default()));
     // At a speed of 0, the control only looks around.
     let (lens, look) = (Camera::perspective(1.2).with_range(0.1, 150.0), FlyControl::new(0.0));
     let eye = ctx.world.spawn((Transform::at(0.0, 1.6, 0.0), Parent(player), lens, look));
@@ -199,17 +224,17 @@ fn set_up(ctx: &mut Context) -> Result<Game> {
     let grain = Material::default().with_texture(Texture::new(8, 8, texels.as_flattened())?);
     let fading = (0..800).map(|index| (1.0 - index as f32 / 800.0) * ctx.random.range(-0.3..0.3));
     let (grain, knock) = (grain.with_filter(Filter::Pixelated), Sound::from_samples(6000, fading)?);
-    let (chunks, fall, chosen, notice) = Default::default();
-    Ok(Game { land, chunks, player, eye, sun, sea, fall, chosen, grain, knock, notice })
+    let (chunks, fall, chosen) = Default::default();
+    Ok(Game { land, chunks, player, eye, sun, sea, fall, chosen, grain, knock, file, notice })
 }
 
-/// Puts the player into a land that is new or was just loaded.
-fn enter(ctx: &mut Context<Game>) -> Result {
-    std::mem::take(&mut ctx.state.chunks).into_values().for_each(|chunk| ctx.despawn_tree(chunk));
-    let position = Vec3::from(ctx.state.land.player).clamp(Vec3::splat(-1e5), Vec3::splat(1e5));
-    ctx.world.get::<&mut Transform>(ctx.state.player)?.position = position;
-    ctx.state.fall = Slide::default();
-    stream_chunks(ctx, usize::MAX)
+fn save(game: &Game) -> Result {
+    game.file.as_ref().map_or(Ok(()), |file| cubelet::save_json(file, &game.land))
+}
+
+/// A save that fails is no reason to stop playing.
+fn save_and_tell(game: &mut Game) {
+    game.notice = save(game).err().map(|error| error.to_string()).unwrap_or_default();
 }
 
 /// Drops the chunks that are far away, and builds at `most` the nearest missing ones.
@@ -324,29 +349,21 @@ fn pass_the_day(ctx: &mut Context<Game>) -> Result {
     Ok(())
 }
 
-fn pause_menu(ctx: &mut Context<Game>) -> Result {
-    ctx.time.paused |= ctx.input.pressed("pause");
-    if !ctx.time.paused {
-        return Ok(());
+fn pause_menu(ctx: &mut Context<Game>) {
+    if ctx.input.pressed("pause") {
+        ctx.time.paused = true;
+        save_and_tell(&mut ctx.state);
     }
-    let file = ctx.options().flag::<PathBuf>("world")?.unwrap_or("voxels.json".into());
-    let tell =
-        |result: Result, done: &str| result.map_or_else(|it| it.to_string(), |()| done.into());
+    if !ctx.time.paused {
+        return;
+    }
     ctx.ui.menu("Paused").closed_by("pause");
     ctx.time.paused = !(ctx.ui.button("Resume") || ctx.ui.back());
     ctx.ui.slider("Hour", &mut ctx.state.land.hour, 0.0..=23.0, 1.0);
-    if ctx.ui.button("Save") {
-        ctx.state.notice = tell(cubelet::save_json(&file, &ctx.state.land), "Saved.");
-    }
-    if ctx.ui.button("Load") {
-        ctx.state.notice = tell(cubelet::load_json(&file).map(|it| ctx.state.land = it), "Loaded.");
-        enter(ctx)?;
-    }
     if ctx.ui.button("Quit") {
         ctx.quit();
     }
-    ctx.ui.label(&ctx.state.notice);
-    Ok(())
+    ctx.ui.label("The world saves itself.");
 }
 
 fn show_hud(ctx: &mut Context<Game>) {
@@ -360,6 +377,10 @@ fn show_hud(ctx: &mut Context<Game>) {
         hud.rect(at, Vec2::splat(48.0), rim).anchor(Anchor::Bottom);
         hud.rect(at - Vec2::Y * 4.0, Vec2::splat(40.0), block.color()).anchor(Anchor::Bottom);
     }
-    let help = "Click or triggers dig and build · Tab or right bumper chooses · Esc or Start saves";
+    let help =
+        "Click or triggers dig and build · Tab or right bumper chooses · Esc or Start pauses";
     hud.text(vec2(0.0, 14.0), help).anchor(Anchor::Top).background(shade);
+    if !state.notice.is_empty() {
+        hud.text(vec2(0.0, 44.0), &state.notice).anchor(Anchor::Top).background(shade);
+    }
 }

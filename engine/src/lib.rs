@@ -9,7 +9,7 @@
 //!
 //! An [`App`] holds a plain [`hecs::World`]. Every entity with a [`Transform`] and a [`Mesh`] is
 //! drawn, through the entity that has a [`Camera`]. A *system* is a function that gets the
-//! [`Context`] and runs in its [`Stage`] of each frame. [`App::run`] opens a window, and
+//! [`Context`] and runs in its [`Stage`] of each frame. [`App::launch`] opens a window, and
 //! [`App::step`] runs one frame without one, which is all that a test needs.
 //!
 //! | for | see |
@@ -105,18 +105,26 @@ pub use ui::{Menu, Theme, Ui};
 
 /// Everything a game usually names: `use cubelet::prelude::*;`.
 pub mod prelude {
+    #[cfg(feature = "rigid-bodies")]
+    #[doc(no_inline)]
+    pub use crate::RigidBody;
     #[doc(no_inline)]
     pub use crate::{
-        Aabb, AlphaMode, Anchor, AnimationPlayer, App, Camera, Collider, Collision, Color,
-        Commands, Context, Control, Controls, Counts, Environment, Filter, Flag, FlyControl, Fog,
-        FollowControl, Font, Frame, Gizmos, Handedness, Hit, Hud, Input, InputEvent, Key, Material,
-        Mesh, Model, ModelInstance, ModelPart, MouseAxis, MouseButton, Name, Options, OrbitControl,
-        PadAxis, PadButton, Parent, PointLight, Projection, Ray, RenderSettings, Rumble, Sky,
-        Slide, Smooth, Spin, Stage, Sun, Texture, Time, Tint, Transform, ViewMode, Wrap,
+        Aabb, AlphaMode, Anchor, AnimationPlayer, App, Audio, AudioSource, Billboard, Camera,
+        Character, Collider, Collision, Color, Commands, Context, Control, Controls, Counts,
+        Emitter, Environment, Events, Filter, Flag, FlyControl, Fog, FollowControl, Font, Frame,
+        Gizmos, Handedness, Hidden, Hit, Hud, Input, InputEvent, Key, Layers, MapKind, Material,
+        Mesh, Model, ModelInstance, ModelPart, MorphWeights, MouseAxis, MouseButton, Name,
+        NoShadowCasting, NoShadowReceiving, Options, OrbitControl, PadAxis, PadButton, Panorama,
+        Parent, PointLight, PostEffect, PostEffects, Projection, Random, Ray, Reloaded,
+        RenderScale, RenderSettings, RenderTarget, Resources, Result, Rumble, Shader,
+        ShaderParameters, Sky, Slide, Smooth, Sound, Spin, SpotLight, Stage, Sun, Texture,
+        TextureMap, Theme, Time, Timer, Tint, ToneMapping, Transform, TreeTint, Ui, ViewMode,
+        Viewport, Voice, Wrap,
     };
     #[doc(no_inline)]
     pub use {
-        glam::{Quat, Vec2, Vec3, vec2, vec3},
+        glam::{Quat, Vec2, Vec3, Vec4, vec2, vec3, vec4},
         hecs::{Entity, World},
     };
 }

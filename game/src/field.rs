@@ -3,7 +3,6 @@
 use std::f32::consts::TAU;
 
 use cubelet::prelude::*;
-use fastrand::Rng;
 
 /// The radius of the ring, and how deep the cubes lie round it, at a size of 1.
 const RING: f32 = 75.0;
@@ -36,7 +35,7 @@ pub fn spawn(
     world: &mut World,
     environment: &mut Environment,
     cubes: u32,
-    random: &mut Rng,
+    random: &mut Random,
 ) -> Camera {
     let size = size(cubes);
     let haze = Color::hex(0x3a2a66);
@@ -63,26 +62,26 @@ fn spawn_gold(world: &mut World, count: u32, size: f32) {
     }
 }
 
-fn spawn_ribbons(world: &mut World, count: u32, size: f32, random: &mut Rng) {
+fn spawn_ribbons(world: &mut World, count: u32, size: f32, random: &mut Random) {
     let mesh = Mesh::cube();
     let ribbons = RIBBONS.map(|ribbon| ribbon.map(Color::hex));
     world.spawn_batch((0..count).map(|index| {
         let ribbon = index as usize % ribbons.len();
-        let (lap, depth) = (random.f32(), random.f32());
-        let blur = (random.f32() - random.f32()) * 0.14;
+        let (lap, depth) = (random.range(0.0..1.0), random.range(0.0..1.0));
+        let blur = (random.range(0.0..1.0) - random.range(0.0..1.0)) * 0.14;
         let turns = lap * TWIST + ribbon as f32 / ribbons.len() as f32 + depth * 0.15 + blur;
         let aside = Vec2::from_angle(turns * TAU) * (WAY + depth * DEPTH * size);
         let place = Transform::from_position(on_course(lap, aside, size))
             .with_rotation(Quat::from_scaled_axis(scatter(random) * 3.0))
-            .with_scale(Vec3::splat(0.35 + random.f32() * (0.5 + depth)));
+            .with_scale(Vec3::splat(random.range(0.35..0.85 + depth)));
         let [inside, outside] = ribbons[ribbon];
         (place, mesh.clone(), Tint(inside.lerp(outside, depth)), Spin(scatter(random)), Breakable)
     }));
 }
 
 /// A vector whose parts are each between -1 and 1.
-pub fn scatter(random: &mut Rng) -> Vec3 {
-    vec3(random.f32(), random.f32(), random.f32()) * 2.0 - 1.0
+pub fn scatter(random: &mut Random) -> Vec3 {
+    Vec3::from([(); 3].map(|()| random.range(-1.0..1.0)))
 }
 
 /// A point this far round the course, which starts at the origin and bends left.

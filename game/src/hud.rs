@@ -10,22 +10,12 @@ const KEYS: &str = "WASD fly   Q/E sink, rise   mouse look   Shift boost   click
     Space/X add, remove   Esc pause   R restart";
 const PAD: &str = "sticks fly, look   triggers sink, rise   L3 boost   West shoot   \
     South/East add, remove   Start pause   Select restart";
-const MORE_CONTROLS: &str = concat!(
-    "zoom               wheel  bumpers    \n",
-    "statistics         Tab    North      \n",
-    "view               V      D-pad up   \n",
-    "back-face culling  1                 \n",
-    "frustum culling    2      D-pad left \n",
-    "occlusion culling  3      D-pad right\n",
-    "freeze culling     4      D-pad down ",
-);
 
 pub fn draw(ctx: &mut Context<Round>) {
     if !ctx.state.has_begun {
         return;
     }
     let (width, height) = ctx.size();
-    let has_menus = ctx.options().flag("menus") == Ok(Some(true));
     let Context { hud, state: round, input, time, .. } = ctx;
     let Round { score, found, golden, seconds_left, .. } = *round;
     hud.set_scale((width as f32 / 1280.0).min(height as f32 / 720.0));
@@ -42,7 +32,7 @@ pub fn draw(ctx: &mut Context<Round>) {
         .color(Color::hex(GOLD))
         .background(SHADE)
         .anchor(Anchor::TopRight);
-    if has_menus && time.paused {
+    if time.paused {
         return;
     }
     let controls = if input.pads().next().is_some() { PAD } else { KEYS };
@@ -52,16 +42,8 @@ pub fn draw(ctx: &mut Context<Round>) {
         hud.rect(side * 10.0, side.abs() * 6.0 + 2.0, Color::WHITE).anchor(Anchor::Center);
     }
 
-    let banner = if time.paused {
-        hud.text(vec2(0.0, 20.0), MORE_CONTROLS)
-            .size(20.0)
-            .background(SHADE)
-            .anchor(Anchor::Center);
-        "Paused"
-    } else if round.is_over() && golden > 0 {
-        if round.is_won() { "You found them all!" } else { "Time is up" }
-    } else {
-        return;
-    };
-    hud.text(vec2(0.0, -140.0), banner).size(44.0).background(SHADE).anchor(Anchor::Center);
+    if round.is_over() && golden > 0 {
+        let banner = if round.is_won() { "You found them all!" } else { "Time is up" };
+        hud.text(vec2(0.0, -140.0), banner).size(44.0).background(SHADE).anchor(Anchor::Center);
+    }
 }

@@ -15,8 +15,8 @@ mod title;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use cubelet::limits;
 use cubelet::prelude::*;
-use cubelet::{Result, limits};
 
 const CUBES: u32 = 20_000;
 
@@ -34,7 +34,7 @@ fn main() -> Result {
     if options.scene.is_some() {
         return launch(App::with_options((), options)?, |_| Ok(()));
     }
-    // A recording keeps the flag, and one that lacks it was played without menus.
+    // A recording keeps the flag, so that it replays alike with a window and without.
     if !options.headless && options.replay.is_none() {
         options.flags.entry("menus".into()).or_insert("true".into());
     }

@@ -1,7 +1,6 @@
 //! The title, the pause menu, and the settings behind both.
 
 use cubelet::prelude::*;
-use cubelet::{AudioSource, Result};
 
 use crate::field::GOLD;
 use crate::round::{self, Round};

@@ -1,8 +1,6 @@
 //! The rules: find every golden cube before the clock runs out.
 
 use cubelet::prelude::*;
-use cubelet::{AudioSource, Result};
-use fastrand::Rng;
 
 use crate::field::{self, Golden};
 use crate::{hud, shooting, sounds};
@@ -20,7 +18,6 @@ pub struct Round {
     cubes: u32,
     /// Behind the title, the field turns and the clock waits.
     pub has_begun: bool,
-    pub random: Rng,
     pub player: Entity,
     pub score: u32,
     pub found: u32,
@@ -31,11 +28,10 @@ pub struct Round {
 }
 
 impl Round {
-    fn new(cubes: u32, seed: u64) -> Self {
+    fn new(cubes: u32) -> Self {
         Self {
             cubes,
             has_begun: true,
-            random: Rng::with_seed(seed),
             player: Entity::DANGLING,
             score: 0,
             found: 0,
@@ -56,7 +52,7 @@ impl Round {
 }
 
 pub fn app(options: Options, cubes: u32) -> Result<App<Round>> {
-    let mut app = App::with_options(Round::new(cubes, options.seed), options)?;
+    let mut app = App::with_options(Round::new(cubes), options)?;
     start(&mut app);
     let music = AudioSource::new(&sounds::MUSIC).with_group("music");
     app.audio.play(music.with_looping(true).with_fade_in(1.0));
@@ -71,8 +67,8 @@ pub fn app(options: Options, cubes: u32) -> Result<App<Round>> {
 }
 
 fn start(ctx: &mut Context<Round>) {
-    let Context { world, state, environment, .. } = ctx;
-    let camera = field::spawn(world, environment, state.cubes, &mut state.random);
+    let Context { world, state, environment, random, .. } = ctx;
+    let camera = field::spawn(world, environment, state.cubes, random);
     let body = Collider::sphere(REACH).sensor();
     state.player = world.spawn((Transform::IDENTITY, camera, FlyControl::new(FLY_SPEED), body));
 }
@@ -85,7 +81,8 @@ fn restart(ctx: &mut Context<Round>) {
 
 pub fn start_again(ctx: &mut Context<Round>) {
     ctx.world.clear();
-    ctx.state = Round::new(ctx.state.cubes, ctx.options().seed);
+    ctx.state = Round::new(ctx.state.cubes);
+    ctx.random = Random::new(ctx.options().seed);
     start(ctx);
     ctx.time.paused = false;
 }

@@ -1,7 +1,6 @@
 //! Shots, and the fragments that they leave.
 
 use cubelet::prelude::*;
-use cubelet::{Emitter, Result};
 
 use crate::field::{Breakable, scatter};
 use crate::round::Round;
@@ -24,7 +23,7 @@ pub fn shoot(ctx: &mut Context<Round>) -> Result {
         return Ok(());
     }
     ctx.state.reload = SECONDS_BETWEEN_SHOTS;
-    ctx.audio.play(varied(&sounds::SHOT, &ctx.time));
+    ctx.audio.play(varied(&sounds::SHOT, &mut ctx.random));
 
     let eye = *ctx.world.get::<&Transform>(ctx.state.player)?;
     let ray = Ray::new(eye.position, eye.forward()).with_range(RANGE);
@@ -56,7 +55,7 @@ pub fn shatter(ctx: &mut Context<Round>, cube: Entity) {
     let looks = ctx.world.query_one_mut::<(&Transform, &Tint)>(cube);
     let Ok((&whole, &tint)) = looks else { return };
     ctx.commands.despawn(cube);
-    let crash = varied(&sounds::SHATTER, &ctx.time).with_range(15.0, 2.0 * RANGE);
+    let crash = varied(&sounds::SHATTER, &mut ctx.random).with_range(15.0, 2.0 * RANGE);
     ctx.audio.play_at(crash, whole.position);
     sparkle(ctx, whole, tint.0);
     for corner in 0..8 {
@@ -64,14 +63,13 @@ pub fn shatter(ctx: &mut Context<Round>, cube: Entity) {
         let outward = whole.rotation * signs;
         let position = whole.position + outward * whole.scale / 4.0;
         let place = Transform { position, scale: whole.scale / 2.0, ..whole };
-        let velocity = (outward + scatter(&mut ctx.state.random)) * 2.5;
-        let spin = Spin(scatter(&mut ctx.state.random) * 8.0);
+        let velocity = (outward + scatter(&mut ctx.random)) * 2.5;
+        let spin = Spin(scatter(&mut ctx.random) * 8.0);
         let debris = Debris { velocity, seconds_left: 1.2 };
         ctx.world.spawn((place, Mesh::cube(), tint, spin, debris, Smooth::default()));
     }
 }
 
-/// An emitter has random numbers of its own, so the round's are left alone.
 fn sparkle(ctx: &mut Context<Round>, cube: Transform, color: Color) {
     let sparks = Emitter::burst(150)
         .with_radius(cube.scale.x / 2.0)
@@ -80,8 +78,7 @@ fn sparkle(ctx: &mut Context<Round>, cube: Transform, color: Color) {
         .with_lifetime(0.4..1.1)
         .with_sizes([0.35, 0.1])
         .with_colors([Color::rgb(4.0, 3.5, 2.0), color, color.with_alpha(0.0)])
-        .with_additive(true)
-        .with_seed(ctx.time.frame());
+        .with_additive(true);
     ctx.world.spawn((Transform::from_position(cube.position), sparks));
 }
 

@@ -4,7 +4,6 @@
 use std::sync::LazyLock;
 
 use cubelet::prelude::*;
-use cubelet::{AudioSource, Sound};
 
 macro_rules! sounds {
     ($($name:ident $file:literal),*) => {$(
@@ -19,9 +18,7 @@ sounds!(
     LOST "lost.wav", TICK "tick.wav", PRESS "press.wav"
 );
 
-/// A sound at a slightly different pitch each time, so that a burst of them does not drone. The
-/// round's random numbers are left alone: a recording's score rests on them.
-pub fn varied(sound: &Sound, time: &Time) -> AudioSource {
-    let chance = fastrand::Rng::with_seed(time.frame()).f32();
-    AudioSource::new(sound).with_pitch(0.9 + 0.2 * chance)
+/// A sound at a slightly different pitch each time, so that a burst of them does not drone.
+pub fn varied(sound: &Sound, random: &mut Random) -> AudioSource {
+    AudioSource::new(sound).with_pitch(random.range(0.9..1.1))
 }

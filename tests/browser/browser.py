@@ -115,9 +115,9 @@ class BrowserTest(unittest.TestCase):
         url = self.js("return document.querySelector('canvas').toDataURL()")
         return Image.open(io.BytesIO(base64.b64decode(url.partition(",")[2]))).convert("RGB")
 
-    def saved(self, name: str) -> Any:
-        """A JSON file that the sample has written."""
-        return json.loads(self.js(f"return localStorage['cubelet:/cubelet-game/:{name}']"))
+    def saved(self, name: str, game: str = "cubelet-game") -> Any:
+        """A JSON file that a game has written, or `None`."""
+        return json.loads(self.js(f"return localStorage['cubelet:{game}:{name}'] ?? 'null'"))
 
     def leave(self) -> None:
         self.browser.get(f"{self.address}/")

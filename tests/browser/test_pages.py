@@ -4,6 +4,7 @@ import gzip
 import io
 import itertools
 import json
+import os
 import shutil
 import subprocess
 import time
@@ -17,6 +18,11 @@ from selenium.webdriver.common.by import By
 from browser import ROOT, BrowserTest, wait_for
 
 GAME = "--cubes 300 --menus false --stats stats.json"
+PAD = """
+    const buttons = Array.from({ length: 17 }, () => ({ pressed: false, value: 0 }));
+    window.pad = { id: "pad", index: 0, connected: true, mapping: "standard", axes: [0, 0, 0, 0], buttons };
+    navigator.getGamepads = () => [pad];
+"""
 MARKUP = "<img src=x onerror=alert(1)> #?%"
 
 
@@ -100,6 +106,11 @@ class Playing(BrowserTest):
         self.open(GAME)
         self.wait_frames()
 
+    def take_lock(self) -> None:
+        self.browser.find_element(By.TAG_NAME, "canvas").click()
+        wait_for("the lock", lambda: self.js("return cubelet.isCursorLocked()"))
+        self.wait_frames()
+
     def statistics(self) -> Any:
         """Leaving the page ends the run, which writes them."""
         self.wait_frames()
@@ -130,13 +141,81 @@ class Playing(BrowserTest):
 
     def test_losing_the_lock_pauses_the_sample_as_escape_does(self) -> None:
         self.start()
-        self.browser.find_element(By.TAG_NAME, "canvas").click()
-        wait_for("the lock", lambda: self.js("return cubelet.isCursorLocked()"))
-        self.wait_frames()
+        self.take_lock()
         self.js("document.exitPointerLock()")
         self.wait_frames(10)
         self.hold("w")
         self.assertEqual(self.statistics()["camera_position"], [0, 0, 0])
+
+    def test_losing_the_lock_pauses_when_pause_is_on_another_key(self) -> None:
+        keys = json.dumps({"version": 1, "actions": {"pause": ["O"]}}).encode()
+        self.open(f"{GAME} --bindings keys.json", {"keys.json": keys})
+        self.wait_frames()
+        self.take_lock()
+        self.js("document.exitPointerLock()")
+        self.wait_frames(10)
+        self.hold("w")
+        self.assertEqual(self.statistics()["camera_position"], [0, 0, 0])
+
+    def start_building_by_clicks(self) -> None:
+        keys = json.dumps({"version": 1, "actions": {"add_cube": ["mouse.Left"], "shoot": []}})
+        self.open(f"{GAME} --bindings keys.json", {"keys.json": keys.encode()})
+        self.wait_frames()
+
+    def test_the_click_that_takes_the_lock_does_nothing_else(self) -> None:
+        self.start_building_by_clicks()
+        self.take_lock()
+        self.mouse("mousePressed", 100, 100)
+        self.mouse("mouseReleased", 100, 100)
+        self.assertEqual(self.statistics()["triangles"], 301 * 12)
+
+    def test_where_the_lock_is_refused_clicks_count_and_dragging_looks(self) -> None:
+        self.start_building_by_clicks()
+        self.js("""
+            document.body.innerHTML = "<iframe sandbox='allow-scripts allow-same-origin' src=.>";
+            document.querySelector("iframe").style = "position: fixed; border: 0; width: 100%; height: 100%";
+            cubelet.files.write = () => {};
+        """)
+        self.browser.switch_to.frame(0)
+        self.wait_until_loaded()
+        self.wait_frames()
+        self.mouse("mouseMoved", 300, 100)
+        self.mouse("mouseMoved", 100, 100)
+        self.mouse("mousePressed", 100, 100)
+        for x in range(110, 200, 10):
+            self.devtools("Input.dispatchMouseEvent", type="mouseMoved", x=x, y=100, button="left")
+        self.mouse("mouseReleased", 190, 100)
+        self.assertFalse(self.js("return cubelet.isCursorLocked()"))
+        statistics = self.statistics()
+        self.assertGreater(statistics["camera_forward"][0], 0.01)
+        self.assertEqual(statistics["triangles"], 301 * 12)
+
+    def test_a_tap_that_starts_the_game_takes_no_lock(self) -> None:
+        self.open("--cubes 300")
+        self.wait_frames()
+        self.devtools("Input.dispatchTouchEvent", type="touchStart", touchPoints=[{"x": 9, "y": 9}])
+        self.devtools("Input.dispatchTouchEvent", type="touchEnd", touchPoints=[])
+        self.js("cubelet.captureCursor(true)")
+        self.wait_frames(20)
+        self.assertFalse(self.js("return cubelet.isCursorLocked()"))
+
+    def test_a_notch_of_the_wheel_is_the_same_in_every_browser(self) -> None:
+        pictures = set()
+        for delta, mode in [(100, 0), (132, 0), (3, 1), (0, 0)]:
+            self.open("--scene a.json", {"a.json": scene({"mesh": "cube"})})
+            self.wait_frames()
+            turn = f"new WheelEvent('wheel', {{ deltaY: {delta}, deltaMode: {mode} }})"
+            self.js(f"document.querySelector('canvas').dispatchEvent({turn})")
+            self.wait_frames()
+            pictures.add(self.canvas().tobytes())
+            self.assertEqual(len(pictures), 1 if delta else 2)
+
+    def test_the_keys_that_reload_are_the_browsers(self) -> None:
+        self.start()
+        for keys, is_browsers in [("ctrlKey", True), ("metaKey", True), ("shiftKey", False)]:
+            event = f"{{ key: 'r', code: 'KeyR', {keys}: true, bubbles: true, cancelable: true }}"
+            press = f"dispatchEvent(new KeyboardEvent('keydown', {event}))"
+            self.assertEqual(self.js(f"return cubelet.canvas().{press}"), is_browsers)
 
     def test_fullscreen_begins_at_a_key_and_stays_off_once_the_player_has_left_it(self) -> None:
         self.open(f"{GAME} --fullscreen")
@@ -161,12 +240,18 @@ class Playing(BrowserTest):
             )
         self.assertLess(self.statistics()["camera_forward"][0], -0.01)
 
+    def test_a_pad_that_is_unplugged_stays_away(self) -> None:
+        self.open("--cubes 0 --menus false")
+        self.wait_frames()
+        without = self.canvas().crop((0, 180, 320, 200)).tobytes()
+        for script, is_there in [(PAD, True), ("navigator.getGamepads = () => [null]", False)]:
+            self.js(script)
+            self.wait_frames(10)
+            # The line of controls shows those of a pad while there is one.
+            self.assertEqual(self.canvas().crop((0, 180, 320, 200)).tobytes() != without, is_there)
+
     def test_a_gamepad_flies(self) -> None:
-        self.before_each_page("""
-            const buttons = Array.from({ length: 17 }, () => ({ pressed: false, value: 0 }));
-            window.pad = { id: "pad", index: 0, connected: true, mapping: "standard", axes: [0, 0, 0, 0], buttons };
-            navigator.getGamepads = () => [pad];
-        """)
+        self.before_each_page(PAD)
         self.start()
         self.js("pad.axes[1] = -1; pad.buttons[0] = { pressed: true, value: 1 }")
         statistics = self.statistics()
@@ -188,7 +273,20 @@ class Playing(BrowserTest):
         self.wait_frames()
         self.assertEqual(self.js("return seen"), {"hidden": True, "framesWhileHidden": 0})
 
-    def test_sound_starts_at_the_first_key_and_is_the_files_samples(self) -> None:
+    def test_each_hiding_of_the_page_is_a_last_call(self) -> None:
+        self.open("--last-calls", game="test_game")
+        game = self.browser.current_window_handle
+        for calls in (1, 2):
+            self.wait_frames()
+            self.browser.switch_to.new_window("tab")
+            time.sleep(1)
+            self.browser.switch_to.window(game)
+            self.assertEqual(self.saved("left.json", "test_game"), calls)
+        self.assertIsNone(self.saved("ended.json", "test_game"))
+        self.leave()
+        self.assertEqual(self.saved("ended.json", "test_game"), 1)
+
+    def open_hum(self, flags: str = "") -> None:
         self.before_each_page("""
             window.played = [];
             const start = AudioBufferSourceNode.prototype.start;
@@ -205,8 +303,29 @@ class Playing(BrowserTest):
             "a.json": scene({"sound": {"file": "hum.wav", "looping": True}}),
             "hum.wav": sound.getvalue(),
         }
-        self.open("--scene a.json", files)
+        self.open(f"--scene a.json {flags}", files)
         self.wait_frames()
+
+    def test_a_muted_page_plays_nothing(self) -> None:
+        self.open_hum("--mute")
+        self.hold("k")
+        self.wait_frames(30)
+        self.assertEqual(self.js("return played"), [])
+
+    def test_sound_outlasts_a_device_that_takes_a_fifth_of_a_second_at_once(self) -> None:
+        self.before_each_page("""
+            const currentTime = { get: () => Math.floor(performance.now() / 200) / 5 };
+            Object.defineProperty(AudioContext.prototype, "currentTime", currentTime);
+        """)
+        self.open_hum()
+        self.hold("k")
+        wait_for("sound", lambda: self.js("return played.length > 20"))
+        pairs = itertools.pairwise(self.js("return played.slice(-15)"))
+        gaps = [round(after[0] - before[0] - before[1]) for before, after in pairs]
+        self.assertGreater(gaps.count(0), 11, gaps)
+
+    def test_sound_starts_at_the_first_key_and_is_the_files_samples(self) -> None:
+        self.open_hum()
         self.assertEqual(self.js("return played"), [])
         self.hold("k")
         wait_for("sound", lambda: self.js("return played.length > 40"))
@@ -237,6 +356,46 @@ class Playing(BrowserTest):
         self.assertEqual(self.saved("saves/one.json"), before)
 
 
+class Uploads(BrowserTest):
+    def triangles_of(self, flags: str, cubes: int, game: str = "cubelet-game") -> Any:
+        """Runs a frame of a page whose `level.json` has this many cubes."""
+        level = scene(*[{"mesh": "cube"}] * cubes)
+        self.open(f"{flags} --frames 1 --stats stats.json", {"level.json": level}, game)
+        self.wait_for_end()
+        return self.saved("stats.json")["triangles"]
+
+    def test_saves_follow_the_game_from_its_folders_keys_to_another_folder(self) -> None:
+        self.leave()
+        old = scene({"mesh": "cube"}, {"mesh": "cube"}).decode()
+        self.js(f"localStorage['cubelet:/cubelet-game/:slot.json'] = {json.dumps(old)}")
+        self.assertEqual(self.triangles_of("--scene slot.json", 1), 24)
+        (self.site / "cubelet-game").rename(self.site / "upload-2")
+        self.js("cubelet.files.forget('stats.json')")
+        self.assertEqual(self.triangles_of("--scene slot.json", 1, "upload-2"), 24)
+
+    def test_a_save_hides_a_file_of_the_page_until_that_changes(self) -> None:
+        self.open("--scene a.json --save-scene level.json --frames 1", {"a.json": scene()})
+        self.wait_for_end()
+        self.assertEqual(self.triangles_of("--scene level.json", 1), 12)
+        self.assertEqual(self.triangles_of("--scene a.json --save-scene level.json", 1), 0)
+        self.assertEqual(self.triangles_of("--scene level.json", 1), 0)
+        self.assertEqual(self.triangles_of("--scene level.json", 2), 24)
+        self.assertEqual(self.saved("level.json.2.bak")["version"], 1)
+
+    def test_no_script_of_an_earlier_build_comes_from_the_cache(self) -> None:
+        scripts = list((self.site / "cubelet-game").glob("*.js"))
+        # A browser keeps a file for a tenth of its age.
+        for script in scripts:
+            os.utime(script, (0, 1e9))
+        self.open(GAME)
+        self.leave()
+        for script in scripts:
+            script.write_text(f"{script.read_text()}\nglobalThis.fresh = (globalThis.fresh ?? 0) + 1;")
+        self.browser.get(f"{self.address}/cubelet-game/")
+        self.wait_until_loaded()
+        self.assertEqual(self.js("return globalThis.fresh"), 4)
+
+
 class Failures(BrowserTest):
     def assert_failed(self, text: str) -> None:
         self.wait_for_end("failed")
@@ -244,8 +403,8 @@ class Failures(BrowserTest):
         self.assertTrue(self.browser.find_element(By.ID, "message").is_displayed())
         self.assertEqual(self.js("return document.images.length"), 0)
 
-    def test_the_old_run_says_what_to_call(self) -> None:
-        self.open("", game="cube")
+    def test_run_says_what_to_call(self) -> None:
+        self.open("", game="test_game")
         self.assert_failed("call App::launch in its place")
 
     def test_a_panic_and_a_systems_error_are_shown(self) -> None:

@@ -1,7 +1,6 @@
 //! A game for tests that need a process of their own. Its flags make it do what the sample never does.
 
 use cubelet::prelude::*;
-use cubelet::{AudioSource, Billboard, Emitter, RenderTarget, Result, Shader, Sound, Viewport};
 use serde::{Deserialize, Serialize, Serializer};
 
 fn main() -> Result {
@@ -11,6 +10,7 @@ fn main() -> Result {
         Flag::switch("shaders", "Have what a scene file cannot hold"),
         Flag::switch("excess", "Have more of everything than the limits allow"),
         Flag::switch("stall", "Never finish saving the scene"),
+        Flag::switch("last-calls", "Count the last calls in left.json and ended.json"),
         Flag::value::<u64>("fail-at", "FRAME", "Return an error from a system"),
         Flag::value::<u64>("panic-at", "FRAME", "Panic in a system"),
     ])?;
@@ -42,6 +42,14 @@ fn main() -> Result {
     if is_on("stall") {
         app.register_component::<Stall>("stall")?;
         app.world.spawn((Stall,));
+    }
+    if is_on("last-calls") {
+        let mut calls = 0;
+        app.on_leave(move |_| {
+            calls += 1;
+            cubelet::save_json("left.json", &calls)
+        });
+        return app.launch_then(|_| cubelet::save_json("ended.json", &1));
     }
     app.run()?;
     if is_on("twice") {

@@ -252,6 +252,19 @@ fn losing_the_x_server_or_the_connection_to_it_still_writes_the_files() {
     }
 }
 
+/// It takes the way that Cmd-Q takes on macOS: winit ends its loop, and the game has not asked.
+#[test]
+#[ignore = "needs Xvfb"]
+fn losing_the_x_server_still_makes_the_last_calls() {
+    let (mut server, studio) = (Xvfb::start(), Studio::default());
+    let mut game = studio.test_game(&format!("{VIEW} --last-calls --record run"));
+    let mut game = Running::start(game.env("DISPLAY", server.display()).stderr(Stdio::null()));
+    studio.wait_for_frames("run", 2);
+    server.stop();
+    assert_eq!(game.wait().code(), Some(1));
+    assert!(studio.json("left.json") == 1 && studio.json("ended.json") == 1);
+}
+
 /// Three runs in one process, each of which would say so if it had to run headless.
 fn assert_runs_again(studio: &Studio, display: [(&str, &std::ffi::OsStr); 2]) {
     let output = succeed(studio.test_game(&format!("{VIEW} --frames 5 --twice")).envs(display));

@@ -16,7 +16,7 @@ use crate::workers::trace::SpanKind;
 /// A game: a world, its own state `S`, and the systems that change them.
 ///
 /// It derefs to the [`Context`] that systems get, so `app.world` is the world.
-/// [`App::run`] opens a window, and [`App::step`] runs one frame without one.
+/// [`App::launch`] opens a window, and [`App::step`] runs one frame without one.
 ///
 /// ```
 /// # use cubelet::prelude::*;
@@ -34,7 +34,12 @@ pub struct App<S = ()> {
     frame: Frame,
     /// Whether anything but [`App::draw_data`] has drawn it.
     has_own_frame: bool,
+    pub(crate) on_leave: Vec<OnLeave<S>>,
+    pub(crate) at_end: Option<AtEnd<S>>,
 }
+
+type OnLeave<S> = Box<dyn FnMut(&mut Context<S>) -> Result>;
+type AtEnd<S> = Box<dyn FnOnce(&mut App<S>) -> Result>;
 
 impl App {
     /// An empty game with the default [`Options`].
@@ -91,6 +96,8 @@ impl<S: 'static> App<S> {
             schedule: built_in::schedule(),
             frame: Frame::default(),
             has_own_frame: false,
+            on_leave: Vec::new(),
+            at_end: None,
         })
     }
 

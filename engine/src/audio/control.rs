@@ -25,7 +25,7 @@ const LONGEST_HEARD: u64 = 60 * Audio::SAMPLE_RATE as u64;
 /// answers follow from the frames' lengths alone, so they are the same in a replay.
 ///
 /// ```
-/// # use cubelet::{prelude::*, Sound};
+/// # use cubelet::prelude::*;
 /// # let click = Sound::from_samples(48_000, [0.5; 1000])?;
 /// let mut app = App::new();
 /// let voice = app.audio.play(&click);

@@ -13,7 +13,7 @@ use super::sound::Sound;
 /// read when it starts. To play it again, insert a clone.
 ///
 /// ```
-/// # use cubelet::{prelude::*, AudioSource, Sound};
+/// # use cubelet::prelude::*;
 /// # let hum = Sound::from_samples(8000, [0.5; 100])?;
 /// let mut app = App::new();
 /// let source = AudioSource::new(&hum).with_looping(true).with_spatial(true);

@@ -7,6 +7,7 @@ use std::sync::PoisonError;
 use glam::Vec2;
 
 use super::control::{Control, Controls, Source};
+use super::devices::Key;
 use super::state::{Input, Switch};
 use crate::error::warn;
 
@@ -108,7 +109,15 @@ impl Input {
     /// press is seen by exactly one frame and one step, however short it was.
     #[track_caller]
     pub fn pressed<'a>(&self, signal: impl Into<Signal<'a>>) -> bool {
-        self.controls(&signal.into()).any(|control| control.is_among(&self.changes().pressed))
+        let signal = signal.into();
+        self.controls(&signal).any(|control| control.is_among(&self.changes().pressed))
+            || (self.changes().cursor_freed && self.is_for_pausing(signal))
+    }
+
+    fn is_for_pausing(&self, signal: Signal<'_>) -> bool {
+        let Signal(Subject::Action(action), None | Some(0)) = signal else { return false };
+        let original = self.defaults.get(action).map_or(&[][..], Controls::as_slice);
+        action == "pause" || original.iter().any(|it| it.source == Source::Key(Key::Escape))
     }
 
     /// Whether it came up since the last frame, or in a fixed step since the last step. An action

@@ -22,6 +22,10 @@ pub enum InputEvent {
     Cursor(f32, f32),
     /// The cursor left the window.
     CursorLeft,
+    /// The player took the captured cursor back from a browser, which keeps the key for that to itself.
+    /// It counts as a tap of Escape, and presses the action `"pause"` and any that the game has bound
+    /// to Escape, whatever the player has bound them to since.
+    CursorFreed,
     /// The wheel turned this many notches away from the player.
     Wheel(f32),
     /// The window gained (`true`) or lost the keyboard. Losing it releases keys and mouse buttons.

@@ -37,6 +37,7 @@ pub(super) struct Changes {
     pub released: Vec<Switch>,
     /// By [`MouseAxis`].
     pub travel: [f32; 3],
+    pub cursor_freed: bool,
 }
 
 impl Changes {
@@ -44,6 +45,7 @@ impl Changes {
         self.pressed.clear();
         self.released.clear();
         self.travel = [0.0; 3];
+        self.cursor_freed = false;
     }
 }
 
@@ -160,6 +162,12 @@ impl Input {
                 }
             }
             InputEvent::CursorLeft => self.cursor = None,
+            InputEvent::CursorFreed => {
+                self.flip(button(Source::Key(Key::Escape), None), true);
+                self.flip(button(Source::Key(Key::Escape), None), false);
+                self.frame.cursor_freed = true;
+                self.step.cursor_freed = true;
+            }
             InputEvent::Wheel(notches) => self.travel(MouseAxis::Wheel, notches),
             InputEvent::Focus(focused) => {
                 self.focused = focused;

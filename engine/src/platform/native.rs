@@ -19,18 +19,14 @@ pub(super) fn run<S: 'static>(app: &mut App<S>) -> Result {
     match catch_unwind(AssertUnwindSafe(|| play(app, &mut runner))) {
         Ok(outcome) => runner.finish(app, outcome),
         Err(panic) => {
-            runner.finish(app, Ok(())).unwrap_or_else(warn);
+            runner.write_files(app).unwrap_or_else(warn);
             resume_unwind(panic)
         }
     }
 }
 
-pub(super) fn launch<S: 'static>(
-    mut app: App<S>,
-    at_end: impl FnOnce(&mut App<S>) -> Result,
-) -> Result {
-    run(&mut app)?;
-    at_end(&mut app)
+pub(super) fn launch<S: 'static>(mut app: App<S>) -> Result {
+    run(&mut app)
 }
 
 fn play<S: 'static>(app: &mut App<S>, runner: &mut Runner) -> Result {

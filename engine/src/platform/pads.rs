@@ -16,6 +16,9 @@ const LONGEST_RUMBLE_SECONDS: f32 = 3600.0;
 /// The pads of this machine. A window calls `poll` before each frame and `rumble` after it.
 pub(super) struct Pads {
     gilrs: Gilrs,
+    /// The pads that were there from the start, which gilrs does not announce. Its list is read only
+    /// once, since in a browser a pad stays on it after it is unplugged.
+    unannounced: Vec<GamepadId>,
     /// By pad number.
     slots: Vec<Option<GamepadId>>,
     /// An effect stops when it is dropped, so each is kept until its end.
@@ -27,7 +30,9 @@ impl Pads {
     pub fn open() -> Option<Self> {
         // The default filters drop small moves and apply a dead zone, which is `Input`'s job.
         let builder = GilrsBuilder::new().with_default_filters(false).set_update_state(false);
-        Some(Self { gilrs: builder.build().ok()?, slots: Vec::new(), effects: Vec::new() })
+        let gilrs = builder.build().ok()?;
+        let unannounced = gilrs.gamepads().map(|(id, _)| id).collect();
+        Some(Self { gilrs, unannounced, slots: Vec::new(), effects: Vec::new() })
     }
 
     /// Adds all that has happened since the last call to `events`. With `coalesce`, only the last
@@ -39,8 +44,7 @@ impl Pads {
             }
             events.push(event);
         };
-        // A pad that is there from the start is never announced.
-        for (id, _) in self.gilrs.gamepads() {
+        for id in self.unannounced.drain(..) {
             number(&mut self.slots, id, &mut send);
         }
         while let Some(event) =

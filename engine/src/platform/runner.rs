@@ -172,17 +172,30 @@ impl Runner {
         Ok(frame.seconds)
     }
 
-    /// Writes every file that it can, whatever the run's `outcome`, and returns all failures as one.
-    /// A second call writes nothing.
+    /// Writes the run's files, and unless its `outcome` is a failure gives the game its last calls.
+    /// Returns all failures as one. After the first time it does nothing.
     pub fn finish<S: 'static>(&mut self, app: &mut App<S>, outcome: Result) -> Result {
-        if std::mem::replace(&mut self.is_finished, true) {
+        if self.is_finished {
             return outcome;
+        }
+        let written = self.write_files(app);
+        if outcome.is_err() {
+            return join([outcome, written]);
+        }
+        let left = leave(app);
+        let ended = app.at_end.take().map_or(Ok(()), |at_end| at_end(app));
+        join([written, left, ended])
+    }
+
+    /// Writes every file that it can, once.
+    pub fn write_files<S: 'static>(&mut self, app: &mut App<S>) -> Result {
+        if std::mem::replace(&mut self.is_finished, true) {
+            return Ok(());
         }
         let Options { save_scene, stats, trace, depths, ids, normals, rgba, .. } =
             app.options().clone();
         let screenshot = self.screenshot.as_ref().filter(|_| self.frames_done > 0);
         let outcomes = [
-            outcome,
             save_scene.map_or(Ok(()), |path| app.save_scene(path)),
             screenshot.map_or(Ok(()), |path| app.frame().save(path)),
             stats.map_or(Ok(()), |path| app.save_statistics(&path)),
@@ -199,12 +212,21 @@ impl Runner {
             normals.map(|path| data.save_normals(path)),
             rgba.map(|path| data.save_rgba(path)),
         ];
-        let failures =
-            outcomes.into_iter().chain(more.into_iter().flatten()).filter_map(Result::err);
-        failures
-            .reduce(|first, next| Error::new(format_args!("{first}; {next}")))
-            .map_or(Ok(()), Err)
+        join(outcomes.into_iter().chain(more.into_iter().flatten()))
     }
+}
+
+/// Makes every call of [`App::on_leave`].
+pub(super) fn leave<S: 'static>(app: &mut App<S>) -> Result {
+    let mut calls = std::mem::take(&mut app.on_leave);
+    let outcome = join(calls.iter_mut().map(|call| call(app)));
+    app.on_leave = calls;
+    outcome
+}
+
+fn join(outcomes: impl IntoIterator<Item = Result>) -> Result {
+    let failures = outcomes.into_iter().filter_map(Result::err);
+    failures.reduce(|first, next| Error::new(format_args!("{first}; {next}"))).map_or(Ok(()), Err)
 }
 
 /// The files that a run writes.

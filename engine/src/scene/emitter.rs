@@ -19,7 +19,7 @@ use crate::texture::Texture;
 /// nothing. They take no light and cast no shadow.
 ///
 /// ```
-/// # use cubelet::{Emitter, prelude::*};
+/// # use cubelet::prelude::*;
 /// let sparks = Emitter::burst(200)
 ///     .with_velocity(Vec3::Y).with_spread(4.0)
 ///     .with_gravity(vec3(0.0, -9.8, 0.0))

@@ -3,16 +3,13 @@
 use glam::Vec2;
 
 use super::focus::{item_at, widget_at};
-use super::navigator::{Edit, Grip, Navigator};
+use super::navigator::{Edit, Grip, Navigator, Swipe};
 use super::page::{Kind, Page};
 
 impl Navigator {
-    /// A list at its end lets the page scroll.
     pub(super) fn turn_wheel(&mut self, point: Option<Vec2>, rows: isize, page: &mut Page) {
         let under = point.and_then(|point| widget_at(page, point)).unwrap_or(0);
-        if !page.scroll_mut(under).by(rows) {
-            page.scroll.by(rows);
-        }
+        scroll(page, under, rows);
     }
 
     pub(super) fn click(&mut self, point: Vec2, page: &mut Page) {
@@ -24,6 +21,9 @@ impl Navigator {
             return self.point(point, page);
         }
         (self.typing, self.grip) = (self.typing.filter(|it| it.goes_on_at(page, under)), None);
+        let list = under.map(|it| &page.widgets[it]).filter(|it| matches!(it.kind, Kind::List(_)));
+        self.swipe =
+            Some(Swipe { list: list.and_then(|it| it.id), anchor: point.y, has_begun: false });
         let Some((index, area)) = under.and_then(|it| Some((it, page.area(it)?))) else { return };
         let (kind, id) = (page.widgets[index].kind, page.widgets[index].id);
         page.focus = under;
@@ -59,6 +59,9 @@ impl Navigator {
                 }
             }
             _ => {
+                if self.swipe_to(point.y, page) {
+                    return;
+                }
                 let Some(index) = widget_at(page, point) else { return };
                 // A nudge of the mouse must not end the typing.
                 if self.typing.is_none() || page.widgets[index].kind == Kind::Key {
@@ -73,8 +76,24 @@ impl Navigator {
         }
     }
 
+    /// Scrolls by the whole rows that a swipe has passed, and returns whether one is under way. From
+    /// its first row on, it presses nothing.
+    fn swipe_to(&mut self, y: f32, page: &mut Page) -> bool {
+        let Some(swipe) = &mut self.swipe else { return false };
+        let list = swipe.list.and_then(|id| page.find(id)).unwrap_or(0);
+        let rows = ((swipe.anchor - y) / page.grid.pitch()).trunc();
+        if rows != 0.0 && (page.scroll_mut(list).has_bar() || page.scroll.has_bar()) {
+            scroll(page, list, rows as isize);
+            swipe.anchor -= rows * page.grid.pitch();
+            swipe.has_begun = true;
+            self.grip = None;
+        }
+        swipe.has_begun
+    }
+
     /// A widget is pressed when the button comes up on the one that it went down on.
     pub(super) fn release(&mut self, point: Option<Vec2>, page: &mut Page) {
+        self.swipe = None;
         let (Some(Grip::Widget(id)), Some(point)) = (self.grip.take(), point) else { return };
         let under = widget_at(page, point).filter(|&index| page.widgets[index].id == Some(id));
         let Some((index, area)) = under.and_then(|it| Some((it, page.area(it)?))) else { return };
@@ -90,5 +109,12 @@ impl Navigator {
             }
             _ => self.press(page),
         }
+    }
+}
+
+/// Scrolls a widget. One that is no list, or is at its end, lets the page scroll.
+fn scroll(page: &mut Page, index: usize, rows: isize) {
+    if !page.scroll_mut(index).by(rows) {
+        page.scroll.by(rows);
     }
 }

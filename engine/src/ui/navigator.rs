@@ -54,6 +54,15 @@ pub(super) enum Grip {
     ScrollBar(Option<Id>),
 }
 
+/// A finger or the mouse that drags a list, or else the page.
+#[derive(Clone, Copy)]
+pub(super) struct Swipe {
+    pub list: Option<Id>,
+    /// Where it went down, plus the rows that it has scrolled by.
+    pub anchor: f32,
+    pub has_begun: bool,
+}
+
 #[derive(Default)]
 pub(super) struct Navigator {
     pub edits: Vec<(Id, Edit)>,
@@ -69,6 +78,7 @@ pub(super) struct Navigator {
     /// The binding that waits for a control, and for how many more seconds.
     pub binding: Option<(Id, f32)>,
     pub grip: Option<Grip>,
+    pub swipe: Option<Swipe>,
 }
 
 impl Navigator {
@@ -105,6 +115,7 @@ impl Navigator {
 
     fn follow_stroke(&mut self, stroke: Stroke, page: &mut Page) {
         match stroke {
+            Stroke::Release(_) if self.binding.is_some() => self.swipe = None,
             Stroke::Press(control, _) if self.binding.is_some() => self.bind(control, page),
             _ if self.binding.is_some() => {}
             Stroke::Press(_, Some(Command::Click(point))) => self.click(point, page),

@@ -1,7 +1,11 @@
 // Downloads the game and its files, gives the engine what it asks of a page, and starts `main`.
 
-import * as files from "./files.js";
-import * as speakers from "./speakers.js";
+// Each script must be of the same build as the module, so none may come from the browser's cache.
+const importFresh = (name) => import(`./${name}?${Date.now()}`);
+const [files, speakers] = await Promise.all(["files.js", "speakers.js"].map(importFresh));
+
+// Milliseconds after which a request for the pointer lock that has no answer counts as refused.
+const LOCK_PATIENCE = 1000;
 
 const state = document.documentElement.dataset;
 const canvas = document.querySelector("canvas");
@@ -9,6 +13,8 @@ const painter = canvas.getContext("2d", { alpha: false });
 let flags = [];
 let lastError = "The game's main function ended without calling App::launch.";
 let wantsCursor = false;
+let askedForLockAt = -Infinity;
+let usesMouse = true;
 let wasFullscreen = false;
 
 // The first failure is the cause of any that follow.
@@ -20,10 +26,23 @@ function show(newState, text) {
 }
 
 // A browser refuses unless the player has just clicked or pressed a key, so each click tries again.
+// Under a lock, a finger could no longer look around.
 function lockCursor() {
-  if (wantsCursor && state.state === "running" && !document.pointerLockElement) {
-    canvas.requestPointerLock?.()?.catch(() => {});
+  if (wantsCursor && usesMouse && state.state === "running" && !document.pointerLockElement) {
+    if (canvas.requestPointerLock) askedForLockAt = performance.now();
+    canvas.requestPointerLock?.()?.catch(noteAnswer);
   }
+}
+
+function noteAnswer() {
+  askedForLockAt = -Infinity;
+}
+
+// The keys that reload, go to the address, zoom, fill the screen and open the tools.
+function isForBrowser({ key, ctrlKey, metaKey, altKey, shiftKey }) {
+  if (/^F(5|11|12)$/.test(key)) return true;
+  if (!metaKey && (!ctrlKey || altKey)) return false;
+  return /^[rl0+=-]$/i.test(key) || ((shiftKey || altKey) && /^[ijc]$/i.test(key));
 }
 
 // The engine's side of this is in src/page.rs and src/platform/web.
@@ -36,6 +55,7 @@ globalThis.cubelet = {
   setTitle: (title) => (document.title = title),
   noteError: (text) => (lastError = text),
   isCursorLocked: () => document.pointerLockElement === canvas,
+  awaitsLock: () => performance.now() - askedForLockAt < LOCK_PATIENCE,
   captureCursor(wanted) {
     wantsCursor = wanted;
     if (!wanted) document.exitPointerLock?.();
@@ -58,9 +78,12 @@ globalThis.cubelet = {
   },
 };
 
-canvas.addEventListener("click", (event) => event.pointerType === "touch" || lockCursor());
-// The game would otherwise take the keys that reload, fill the screen and open the tools.
-addEventListener("keydown", (event) => /^F(5|11|12)$/.test(event.code) && event.stopPropagation(), true);
+addEventListener("pointerdown", (event) => (usesMouse = event.pointerType === "mouse"), true);
+canvas.addEventListener("pointerdown", lockCursor);
+document.addEventListener("pointerlockchange", noteAnswer);
+document.addEventListener("pointerlockerror", noteAnswer);
+// The game would otherwise take every key.
+addEventListener("keydown", (event) => isForBrowser(event) && event.stopPropagation(), true);
 // Errors of the browser's extensions are no reason to stop.
 addEventListener("error", ({ error }) => error instanceof WebAssembly.RuntimeError && show("failed", String(error)));
 
@@ -94,8 +117,9 @@ async function start() {
   const given = frameElement?.cubelet;
   for (const file of given?.files ?? []) files.add(file.name, new Uint8Array(await file.arrayBuffer()));
   flags = given?.flags ?? page.flags;
+  files.openStorage(page.name);
 
-  const game = await import("./game.js");
+  const game = await importFresh("game.js");
   const { main } = await game.default({ module_or_path: module });
   game.showPanics();
   main(0, 0);

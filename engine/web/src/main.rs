@@ -1,8 +1,8 @@
 //! Turns a Cubelet game into a folder of static files that runs in a browser.
 
-use std::fs;
 use std::path::{Component, Path, PathBuf};
 use std::process::Stdio;
+use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::{Arg, ArgAction, Command, value_parser};
@@ -12,7 +12,7 @@ use wasm_bindgen_cli_support::Bindgen;
 
 const TARGET: &str = "wasm32-unknown-unknown";
 /// SIMD, and as much stack as a desktop's main thread has.
-const RUSTFLAGS: &str = r#"["-Ctarget-feature=+simd128", "-Clink-arg=-zstack-size=8388608"]"#;
+const RUSTFLAGS: [&str; 2] = ["-Ctarget-feature=+simd128", "-Clink-arg=-zstack-size=8388608"];
 const PAGE: [(&str, &str); 4] = [
     ("index.html", include_str!("../page/index.html")),
     ("page.js", include_str!("../page/page.js")),
@@ -26,9 +26,10 @@ fn main() -> Result<()> {
     let out: &PathBuf = given.get_one("out").expect("it has a default");
     let files = find_files(given.get_many::<PathBuf>("files").into_iter().flatten(), out)?;
     for module in compile(&list("cargo"))? {
-        let name = module.file_stem().context("cargo named no file")?;
-        let folder = out.join(name);
-        write_page(&module, &files, &list("flag"), &folder)
+        let program = module.file_stem().context("cargo named no file")?.to_string_lossy();
+        let folder = out.join(&*program);
+        let name = given.get_one::<String>("name").map_or(&*program, String::as_str);
+        write_page(&module, name, &files, &list("flag"), &folder)
             .with_context(|| folder.display().to_string())?;
         println!("{}", folder.display());
     }
@@ -42,6 +43,10 @@ fn command() -> Command {
         path(many("files").long("files")).help("A file or a folder that the game loads"),
         path(Arg::new("out").long("out").default_value("target/web"))
             .help("Where each program gets a folder"),
+        Arg::new("name")
+            .long("name")
+            .value_name("NAME")
+            .help("What browsers keep the game's saves under [default: the program's name]"),
         many("flag")
             .long("flag")
             .value_name("FLAG")
@@ -93,7 +98,8 @@ fn compile(flags: &[&String]) -> Result<Vec<PathBuf>> {
             TARGET,
             "--message-format=json-render-diagnostics",
         ])
-        .args(["--config", &format!("target.{TARGET}.rustflags={RUSTFLAGS}")])
+        .args(["--config", &format!("target.{TARGET}.rustflags={RUSTFLAGS:?}")])
+        .envs(with_own_flags(|name| env::var(name).ok()))
         .args(flags)
         .stderr(Stdio::inherit())
         .output()
@@ -106,7 +112,24 @@ fn compile(flags: &[&String]) -> Result<Vec<PathBuf>> {
     Ok(modules)
 }
 
-fn write_page(module: &Path, files: &[String], flags: &[&String], folder: &Path) -> Result<()> {
+/// Cargo ignores the flags in its configuration if either variable is set, so ours are added to it.
+fn with_own_flags(variable: impl Fn(&str) -> Option<String>) -> Option<(&'static str, String)> {
+    [("CARGO_ENCODED_RUSTFLAGS", "\x1f"), ("RUSTFLAGS", " ")].into_iter().find_map(
+        |(name, separator)| {
+            let given = variable(name)?;
+            let flags = RUSTFLAGS.into_iter().chain(Some(&*given).filter(|it| !it.is_empty()));
+            Some((name, Vec::from_iter(flags).join(separator)))
+        },
+    )
+}
+
+fn write_page(
+    module: &Path,
+    game: &str,
+    files: &[String],
+    flags: &[&String],
+    folder: &Path,
+) -> Result<()> {
     let mut bindgen = Bindgen::new();
     bindgen.input_path(module).out_name("game").remove_name_section(true).web(true)?;
     // The page calls `main` itself, once it is ready to show a panic.
@@ -121,7 +144,8 @@ fn write_page(module: &Path, files: &[String], flags: &[&String], folder: &Path)
         sizes.push(json!([name, bytes.len()]));
     }
     let module_size = fs::metadata(folder.join("game_bg.wasm"))?.len();
-    let contents = json!({ "module_size": module_size, "files": sizes, "flags": flags });
+    let contents =
+        json!({ "name": game, "module_size": module_size, "files": sizes, "flags": flags });
     fs::write(folder.join("page.json"), contents.to_string())?;
     PAGE.iter().try_for_each(|(name, text)| Ok(fs::write(folder.join(name), text)?))
 }
@@ -137,6 +161,15 @@ mod tests {
         assert_eq!(found, ["page/page.js", "src/main.rs"]);
         let found = find_files(roots[3..].iter(), Path::new("page/page.js")).unwrap();
         assert_eq!(found, ["page/files.js", "page/index.html", "page/speakers.js"]);
+    }
+
+    #[test]
+    fn simd_is_added_to_the_flags_that_the_environment_sets() {
+        let set = |set: &str, to: &str| with_own_flags(|name| (name == set).then(|| to.to_owned()));
+        assert_eq!(set("PATH", "/bin"), None);
+        assert_eq!(set("RUSTFLAGS", "-g").unwrap().1, format!("{} -g", RUSTFLAGS.join(" ")));
+        let encoded = "CARGO_ENCODED_RUSTFLAGS";
+        assert_eq!(set(encoded, ""), Some((encoded, RUSTFLAGS.join("\x1f"))));
     }
 
     #[test]

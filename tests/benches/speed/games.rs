@@ -25,7 +25,10 @@ pub const ALL: &[Game] = &[
         name: "voxel-sandbox",
         about: "the example, on a walk under a moving sun",
         play: |settings, record| {
-            let mut app = voxels::voxels(settings.options((1280, 720)))?;
+            // In a window it would load and save a player's world.
+            let mut options = settings.options((1280, 720));
+            options.headless = true;
+            let mut app = voxels::voxels(options)?;
             app.input.set(PadAxis::LeftY, 1.0);
             record.run(app, settings.frames)
         },

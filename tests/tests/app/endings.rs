@@ -28,6 +28,30 @@ fn an_error_or_a_panic_in_a_system_still_writes_the_files() {
     }
 }
 
+#[test]
+fn the_last_calls_come_once_unless_the_game_has_failed() {
+    for (flag, calls) in [("--frames", true), ("--fail-at", false), ("--panic-at", false)] {
+        let studio = Studio::default();
+        studio.test_game(&format!("{VIEW} --last-calls {flag} 3")).output().unwrap();
+        for file in ["left.json", "ended.json"] {
+            assert_eq!(cubelet::load_json(studio.path(file)).ok(), calls.then_some(1), "{flag}");
+        }
+    }
+}
+
+#[test]
+fn a_last_call_that_fails_does_not_stop_the_next() {
+    let mut options = Options::default();
+    (options.headless, options.frames, options.size) = (true, Some(1), (8, 8));
+    let mut app = App::with_options(0, options).unwrap();
+    app.on_leave(|_| Err("the disk is full".into())).on_leave(|ctx| {
+        ctx.state += 1;
+        Ok(())
+    });
+    assert_eq!(app.run(), Err("the disk is full".into()));
+    assert_eq!(app.state, 1);
+}
+
 /// A limit on the size of a file stands in for a full disk. Only the recording grows past it.
 #[cfg(unix)]
 #[test]

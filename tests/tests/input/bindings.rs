@@ -136,3 +136,19 @@ fn a_mutated_file_loads_or_gets_one_line() {
         }
     }
 }
+
+#[test]
+fn a_cursor_that_is_taken_back_pauses_whatever_the_player_has_bound() {
+    let mut input = game();
+    input.bind("menu", Key::Escape);
+    input.bind("pause", Key::P);
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("keys.json");
+    input.save_bindings(&path).unwrap();
+    fs::write(&path, fs::read_to_string(&path).unwrap().replace("Escape", "Space")).unwrap();
+    input.load_bindings(&path).unwrap();
+    input.tap(Key::Escape);
+    assert!(!input.pressed("menu") && !input.pressed("pause"));
+    input.send(InputEvent::CursorFreed);
+    assert!(input.pressed("menu") && input.pressed("pause") && !input.pressed("jump"));
+}

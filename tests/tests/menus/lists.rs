@@ -54,6 +54,33 @@ fn the_wheel_and_the_bar_scroll_a_list_and_a_click_chooses() {
     assert_eq!((app.state, first_in_view(&app)), ((5, 1), 996));
 }
 
+/// Drags from a label by this many rows up, in small steps.
+fn swipe<S: 'static>(app: &mut App<S>, from: &str, rows: f32) {
+    let first = first_in_view(app);
+    let row = app.place(&(first + 1).to_string()) - app.place(&first.to_string());
+    let start = app.place(from);
+    app.point(start);
+    app.send(InputEvent::MouseButton(MouseButton::Left, true));
+    (1..=9).for_each(|step| app.point(start - row * rows * step as f32 / 9.0));
+    app.send(InputEvent::MouseButton(MouseButton::Left, false));
+}
+
+#[test]
+fn a_swipe_scrolls_a_list_or_a_tall_menu_and_chooses_nothing() {
+    let mut app = levels(0);
+    swipe(&mut app, "0", -1.5);
+    swipe(&mut app, "3", 5.5);
+    assert_eq!((app.state, first_in_view(&app)), ((0, 0), 5));
+    swipe(&mut app, "6", -2.2);
+    assert_eq!((app.state, first_in_view(&app)), ((0, 0), 3));
+    swipe(&mut app, "4", 0.2);
+    assert_eq!(app.state, (4, 1));
+
+    let mut app = open((), |ctx| (0..100).for_each(|number| assert!(!ctx.ui.button(number))));
+    swipe(&mut app, "3", 3.1);
+    assert_eq!(first_in_view(&app), 3);
+}
+
 #[test]
 fn a_list_shows_the_selection_that_the_game_gives_it() {
     let mut app = levels(500);

@@ -12,11 +12,21 @@ use example::{Block, Game, voxels};
 
 use crate::position;
 
+/// Plays in a new world.
 fn replay(script: &Script, studio: &Studio, threads: usize) -> App<Game> {
+    let _ = std::fs::remove_file(studio.path("world.json"));
+    resume(script, studio, threads)
+}
+
+fn start(script: &Script, studio: &Studio, threads: usize) -> App<Game> {
     let mut options = script.options(studio);
     options.threads = Some(threads);
     options.flags.insert("world".into(), studio.path("world.json").display().to_string());
-    let mut app = voxels(options).unwrap();
+    voxels(options).unwrap()
+}
+
+fn resume(script: &Script, studio: &Studio, threads: usize) -> App<Game> {
+    let mut app = start(script, studio, threads);
     app.run().unwrap();
     app
 }
@@ -36,7 +46,7 @@ fn brightness(app: &App<Game>) -> u32 {
 }
 
 #[test]
-fn a_player_digs_down_builds_up_saves_and_finds_it_all_in_the_next_run() {
+fn a_player_digs_down_builds_up_and_finds_it_all_in_the_next_run() {
     let (studio, mut script) = (Studio::default(), Script::default());
     let ground = feet(&replay(script.push(0, PadAxis::RightY, -1.0, 1.0), &studio, 1)).y;
     for _ in 0..3 {
@@ -48,22 +58,32 @@ fn a_player_digs_down_builds_up_saves_and_finds_it_all_in_the_next_run() {
 
     script.tap(0, &[RightBumper; 4]).tap(0, &[South]).wait(0.15);
     script.push(0, PadAxis::LeftTrigger, 1.0, 0.1).wait(0.5);
-    script.tap(0, &[Start, DpadDown, DpadDown, South, East]);
     let built = replay(&script, &studio, 1);
     assert!((feet(&built).y - (ground - 2.0)).abs() < 0.01, "{} from {ground}", feet(&built));
-    assert_eq!((block_underfoot(&built), &*built.state.notice), (Block::Lamp, "Saved."));
+    assert_eq!(block_underfoot(&built), Block::Lamp);
     assert_eq!(replay(&script, &studio, 3).frame(), built.frame());
 
-    let mut script = Script::default();
-    script.wait(0.1).tap(0, &[Start, DpadDown, DpadDown, DpadDown, South, East]).wait(0.3);
-    let loaded = replay(&script, &studio, 1);
+    let loaded = resume(Script::default().wait(0.3), &studio, 1);
     assert!(feet(&loaded).abs_diff_eq(feet(&built), 0.01));
     assert_eq!(block_underfoot(&loaded), Block::Lamp);
     assert_eq!(loaded.world.query::<&PointLight>().iter().count(), 1);
+}
 
-    studio.write("world.json", "{\"seed\": 0,\n\"hour\": noon");
-    let notice = &replay(&script, &studio, 1).state.notice;
-    assert!(notice.contains("world.json: line 2"), "{notice}");
+#[test]
+fn pausing_and_time_save_the_world_and_one_that_does_not_load_is_kept() {
+    let studio = Studio::default();
+    let damaged = "{\"seed\": 0,\n\"hour\": noon";
+    studio.write("world.json", damaged);
+    let mut app = start(Script::default().wait(0.1), &studio, 1);
+    assert!(app.state.notice.contains("world.json: line 2"), "{}", app.state.notice);
+    app.input.tap(Key::Escape);
+    app.step(0.0).unwrap();
+    assert_eq!(studio.json("world.json")["hour"], 9.0);
+    assert!(studio.text("world.json.bak") == damaged && app.state.notice.is_empty());
+
+    app.input.tap(Key::Escape);
+    (0..130).for_each(|_| app.step(0.25).unwrap());
+    assert!(studio.json("world.json")["hour"].as_f64() > Some(14.0));
 }
 
 #[test]

@@ -38,9 +38,10 @@ fn false_tones(heard: &[Sample], hertz: f64) -> f64 {
     let levels = heard.iter().map(|sample| f64::from(sample[0]) / f64::from(HALF));
     let count = heard.len() as f64;
     let part = |wave: fn(f64) -> f64| {
-        let products = levels.clone().zip(0..).map(|(level, index)| {
-            level * wave(TAU * hertz * f64::from(index) / 48_000.0)
-        });
+        let products = levels
+            .clone()
+            .zip(0..)
+            .map(|(level, index)| level * wave(TAU * hertz * f64::from(index) / 48_000.0));
         2.0 * products.sum::<f64>() / count
     };
     let tone = part(f64::sin).powi(2) + part(f64::cos).powi(2);
@@ -56,7 +57,8 @@ fn resampling_adds_no_tone_above_minus_40_decibels() {
                 let hertz = (f64::from(rate) * share / 80.0).round() * 80.0;
                 let tone = Sound::from_samples(rate, sine(hertz, rate).take(rate as usize / 5));
                 let mut app = app();
-                app.audio.play(AudioSource::new(&tone.unwrap()).with_looping(true).with_pitch(pitch));
+                app.audio
+                    .play(AudioSource::new(&tone.unwrap()).with_looping(true).with_pitch(pitch));
                 // A tone that is too high for the output must vanish.
                 let raised = hertz * f64::from(pitch);
                 let wanted = if raised < 24_000.0 { raised } else { 10.0 };
@@ -72,7 +74,8 @@ fn music_loops_from_a_given_time_without_a_click() {
     // The intro is silent, and the loop is five waves.
     for rate in [48_000, 22_050] {
         let intro = std::iter::repeat_n(0.0, rate as usize / 10);
-        let music = Sound::from_samples(rate, intro.chain(sine(250.0, rate).take(rate as usize / 50)));
+        let music =
+            Sound::from_samples(rate, intro.chain(sine(250.0, rate).take(rate as usize / 50)));
         let mut app = app();
         app.audio.play(AudioSource::new(&music.unwrap()).with_loop_start(0.1));
         let heard = listen(&mut app, 30);

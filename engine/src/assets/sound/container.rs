@@ -100,7 +100,9 @@ impl Contents {
         check(&codec)?;
         let rate = codec.sample_rate.unwrap_or(0);
         if self.packets.length() > 0 && rate != self.rate {
-            return Err(Error::new("sounds of different rates are chained in it; save them as one"));
+            return Err(Error::new(
+                "sounds of different rates are chained in it; save them as one",
+            ));
         }
         self.rate = rate;
         self.packets.begin_link(codec.clone());

@@ -121,6 +121,8 @@ impl PacketDecoder {
         let link = self.sound.links.partition_point(|it| it.first_packet <= index) - 1;
         let Link { codec, first_packet } = &self.sound.links[link];
         if self.codec.is_none() || link != self.link {
+            // Its tables are large, so the old one goes first.
+            self.codec = None;
             self.codec = new_decoder(codec).ok();
             self.link = link;
         }

@@ -53,7 +53,8 @@ impl<'a> Wav<'a> {
                 header(&[plain_format(encoding, format)?, vec![0; 2]].concat(), data.body)
             }
             MICROSOFT_ADPCM | IMA_ADPCM => {
-                let fact = find_chunk(&file[12..], "fact").ok().and_then(|it| it.body.first_chunk());
+                let fact =
+                    find_chunk(&file[12..], "fact").ok().and_then(|it| it.body.first_chunk());
                 length = fact.map(|&it| u64::from(u32::from_le_bytes(it))).filter(|&it| it > 0);
                 header(format, data.body)
             }

@@ -40,11 +40,16 @@ pub(in crate::platform) fn play<S: 'static>(
         next_frame: now,
         outcome: None,
     };
-    // A lost display comes first, since it explains whatever else failed.
-    let outcome = connection.run(&mut game).and(game.outcome.unwrap_or(Ok(())));
+    let connected = connection.run(&mut game);
+    let outcome = game.outcome.take().unwrap_or(Ok(()));
+    drop(game);
     // The keys that are down now will come up with no window to report it.
     app.input.release_keyboard_and_mouse();
-    outcome
+    // A lost display explains whatever else failed, and the game itself is whole.
+    if connected.is_err() {
+        runner.finish(app, Ok(())).unwrap_or_else(warn);
+    }
+    connected.and(outcome)
 }
 
 struct GameLoop<'a, S> {
@@ -93,8 +98,8 @@ impl<S: 'static> GameLoop<'_, S> {
         let screen = self.window.as_mut().map(|window| window as &mut dyn Screen);
         let is_last = self.runner.tick(self.app, seconds, screen)?;
         if let Some(speakers) = &mut self.speakers {
-speakers.open_if_needed();
-}
+            speakers.open_if_needed();
+        }
         let is_live = !self.runner.is_replay();
         if let Some(window) = &mut self.window {
             window.set_title(&self.app.window.title);
@@ -164,7 +169,7 @@ impl<S: 'static> ApplicationHandler for GameLoop<'_, S> {
         }
     }
 
-    /// After Cmd-Q on macOS the process ends when this returns, so the files are written here.
+    /// After Cmd-Q on macOS the process ends when this returns, so the run is finished here.
     fn exiting(&mut self, _: &ActiveEventLoop) {
         (self.window, self.runner.stopping) = (None, true);
         if self.outcome.is_none() {

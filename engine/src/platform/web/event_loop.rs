@@ -9,16 +9,16 @@ use winit::platform::web::EventLoopExtWebSys;
 use winit::window::WindowId;
 
 use super::canvas::{Canvas, fill_screen};
-use super::pointer::Pointer;
+use super::pointer::{Pointer, notches};
 use super::speakers::Speakers;
 use crate::app::App;
 use crate::clock::Instant;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, warn};
 use crate::input::InputEvent;
 use crate::platform::events;
 #[cfg(feature = "gamepad")]
 use crate::platform::pads::Pads;
-use crate::platform::runner::{LONGEST_FRAME, Runner, Screen};
+use crate::platform::runner::{self, LONGEST_FRAME, Runner, Screen};
 
 /// A frame may come this early, since the browser's callbacks are not evenly spaced.
 const JITTER: Duration = Duration::from_millis(4);
@@ -66,15 +66,24 @@ impl<S: 'static> Game<S> {
     fn handle(&mut self, event: WindowEvent) -> Result<bool> {
         let Some(canvas) = &mut self.canvas else { return Ok(false) };
         let (input, pixel_size) = (&mut self.runner.input, canvas.pixel_size() as f32);
-        input.extend(events::translate(&event).map(|event| match event {
-            InputEvent::Cursor(x, y) => InputEvent::Cursor(x / pixel_size, y / pixel_size),
-            other => other,
-        }));
+        match events::translate(&event) {
+            Some(InputEvent::Cursor(x, y)) => {
+                input.push(InputEvent::Cursor(x / pixel_size, y / pixel_size));
+            }
+            Some(InputEvent::MouseButton(button, down)) => self.pointer.click(button, down, input),
+            Some(InputEvent::Wheel(_)) | None => {}
+            Some(other) => input.push(other),
+        }
         input.extend(events::text(&event).chars().map(InputEvent::Text));
         match event {
             WindowEvent::RedrawRequested => return self.run_frame_if_due(),
             WindowEvent::Resized(size) => canvas.outer_size = size,
             WindowEvent::Touch(touch) => self.pointer.touch(touch, pixel_size, input),
+            WindowEvent::MouseWheel { delta, .. } => {
+                input.push(InputEvent::Wheel(notches(delta, canvas.window.scale_factor())));
+            }
+            // A phone may drop the page from here on, without another word.
+            WindowEvent::Occluded(true) => runner::leave(&mut self.app).unwrap_or_else(warn),
             // The time for which the tab was hidden is not the game's.
             WindowEvent::Occluded(false) => self.last_frame = Instant::now(),
             _ => {}
@@ -92,11 +101,12 @@ impl<S: 'static> Game<S> {
         if let Some(pads) = &mut self.pads {
             pads.poll(&mut self.runner.input, false);
         }
+        self.pointer.settle_clicks(&mut self.runner.input);
         let seconds = (now - std::mem::replace(&mut self.last_frame, now)).as_secs_f32();
         let is_last = self.runner.tick(&mut self.app, seconds, Some(canvas))?;
         if let Some(speakers) = &mut self.speakers {
-speakers.fill(seconds.min(LONGEST_FRAME));
-}
+            speakers.fill(seconds.min(LONGEST_FRAME));
+        }
         canvas.set_title(&self.app.window.title);
         if !self.runner.is_replay() {
             self.app.window.fullscreen = fill_screen(self.app.window.fullscreen);

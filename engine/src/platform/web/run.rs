@@ -17,17 +17,14 @@ pub(in crate::platform) fn run<S: 'static>(app: &mut App<S>) -> Result {
     report(runner.finish(app, outcome))
 }
 
-pub(in crate::platform) fn launch<S: 'static>(
-    mut app: App<S>,
-    at_end: impl FnOnce(&mut App<S>) -> Result + 'static,
-) -> Result {
+pub(in crate::platform) fn launch<S: 'static>(mut app: App<S>) -> Result {
     if app.options().headless {
-        return run(&mut app).and_then(|()| report(at_end(&mut app)));
+        return run(&mut app);
     }
     #[cfg(feature = "window")]
     let started = Runner::start(&mut app, &Disk).and_then(|runner| {
         let finish = |mut app, mut runner: Runner, outcome| {
-            _ = report(runner.finish(&mut app, outcome).and_then(|()| at_end(&mut app)));
+            _ = report(runner.finish(&mut app, outcome));
         };
         super::event_loop::spawn(app, runner, Box::new(finish))
     });
