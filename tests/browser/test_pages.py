@@ -171,10 +171,10 @@ class Playing(BrowserTest):
 
     def test_where_the_lock_is_refused_clicks_count_and_dragging_looks(self) -> None:
         self.start_building_by_clicks()
+        self.leave()
         self.js("""
-            document.body.innerHTML = "<iframe sandbox='allow-scripts allow-same-origin' src=.>";
-            document.querySelector("iframe").style = "position: fixed; border: 0; width: 100%; height: 100%";
-            cubelet.files.write = () => {};
+            document.body.innerHTML = "<iframe sandbox='allow-scripts allow-same-origin' src=cubelet-game/>";
+            document.querySelector("iframe").style = "position: fixed; inset: 0; border: 0; width: 100%; height: 100%";
         """)
         self.browser.switch_to.frame(0)
         self.wait_until_loaded()
@@ -390,7 +390,9 @@ class Uploads(BrowserTest):
         self.open(GAME)
         self.leave()
         for script in scripts:
-            script.write_text(f"{script.read_text()}\nglobalThis.fresh = (globalThis.fresh ?? 0) + 1;")
+            script.write_text(
+                f"{script.read_text()}\nglobalThis.fresh = (globalThis.fresh ?? 0) + 1;"
+            )
         self.browser.get(f"{self.address}/cubelet-game/")
         self.wait_until_loaded()
         self.assertEqual(self.js("return globalThis.fresh"), 4)
