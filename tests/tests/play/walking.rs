@@ -187,6 +187,29 @@ fn the_given_slope_is_walked_and_a_steeper_one_is_slid_down() {
 }
 
 #[test]
+fn the_same_slopes_are_ground_without_a_character_but_no_step_is_taken() {
+    for has_legs in [true, false] {
+        let walk = || {
+            let mut walk = Walk::new(BODIES[0], Collider::cube());
+            if !has_legs {
+                walk.app.world.remove_one::<Character>(walk.hero).unwrap();
+            }
+            walk
+        };
+        for (degrees, is_ground) in [(45.45, true), (45.54, false)] {
+            let mut walk = walk();
+            walk.ramp(-20.0, degrees, 40.0);
+            teleport(&mut walk.app, walk.hero, Vec3::Y * 21.0);
+            walk.go(Vec3::ZERO, 30);
+            assert_eq!(walk.slide.ground.is_some(), is_ground, "{degrees} with legs: {has_legs}");
+        }
+        let mut walk = walk().on_a_floor();
+        walk.terrace(1.0, 0.28);
+        assert_eq!(walk.go(Vec3::X * 3.0, 60).y > 0.2, has_legs);
+    }
+}
+
+#[test]
 fn a_character_that_is_wedged_between_steep_slopes_can_jump_out() {
     for mut walk in walks() {
         walk.ramp(0.0, 65.0, 4.0);
