@@ -24,7 +24,7 @@ fn main() -> Result {
     let mut options = Options::from_args()?;
     let threads = options.threads.unwrap_or(1);
     let frames = pinned_frames::draw_all(threads, SimdLevel::default());
-    let mut lines = Vec::from_iter(frames.into_iter().map(|(line, ..)| line));
+    let mut lines = Vec::from_iter(frames.iter().map(|it| it.hash_line()));
     lines.extend(duel::play(threads, SimdLevel::default())?);
     let (count, expected) = (lines.len(), [pinned_frames::HASHES, duel::HASHES].concat());
     lines.retain(|line| !expected.contains(line.trim_end()));

@@ -12,80 +12,125 @@ use crate::scene::Scene;
 use crate::shadow_rays::ShadowEdges;
 use crate::texels::Shortcuts;
 
-/// In levels of 255: half for rounding, and the rest for the sRGB curve and 8-bit mip levels.
-const TOLERANCE: f64 = 1.5;
+/// In levels of 255: half for rounding, and the rest for the sRGB curve and filtering in fixed point.
+const TOLERANCE: f64 = 3.0;
 /// In pixels. Rounding in `f32` can snap a corner to the next subpixel.
 const SHIFT: f64 = 1.0 / 256.0;
 /// How far from the true one a mip level may be.
 const LEVEL_BIAS: f64 = 0.4;
+/// Alpha is filtered between texels in 256 steps, so half a step may fall on either side of a cutoff.
+const ALPHA_ROUNDING: f64 = 0.5 / 256.0;
 
-/// The freedoms of a right picture, least first. Those for textures and shadows are granted only
-/// to scenes that have them.
-fn leeways(features: &[Feature]) -> Vec<Leeway> {
+/// Freedoms of a right picture that only some of its pixels may need.
+struct Allowance {
+    name: &'static str,
+    leeways: Vec<Leeway>,
+    /// The fraction of a picture's pixels that may need it.
+    most_pixels: f64,
+}
+
+/// The ways of filtering a texture, which any pixel may need.
+fn filters(features: &[Feature]) -> Vec<Shortcuts> {
+    if !features.contains(&TrilinearTextures) {
+        return vec![Shortcuts::default()];
+    }
+    // A colour is linear between whole levels, so its extremes are at those and at the ends.
+    let levels = [(0.0, 0.0), (0.0, LEVEL_BIAS), (-LEVEL_BIAS, 0.0), (LEVEL_BIAS, 0.0)];
+    let both_ways = |(level_bias, level_snap)| {
+        [false, true].map(|blend_encoded| Shortcuts { level_bias, level_snap, blend_encoded })
+    };
+    levels.into_iter().flat_map(both_ways).collect()
+}
+
+/// The ways in which rounding can decide which triangle, or which texel, a sample falls in.
+fn roundings() -> Vec<Leeway> {
+    let exact = Leeway::default();
     let steps = [0.0, -0.125, 0.125, -0.4, 0.4, -1.0, 1.0];
     let shifts = steps.iter().flat_map(|&x| steps.map(|y| DVec2::new(x, y) * SHIFT));
-    let mut filters = vec![Shortcuts::default()];
-    if features.contains(&TrilinearTextures) {
-        // A colour is linear between whole levels, so its extremes are at those and at the ends.
-        for (level_bias, level_snap) in
-            [(0.0, 0.0), (0.0, LEVEL_BIAS), (-LEVEL_BIAS, 0.0), (LEVEL_BIAS, 0.0)]
-        {
-            filters.extend([false, true].map(|blend_encoded| Shortcuts {
-                level_bias,
-                level_snap,
-                blend_encoded,
-            }));
-        }
-    }
-    let has_shadows = features.contains(&Shadows) || features.contains(&LocalShadows);
-    let soft = |share, probes| ShadowEdges::Soft { shares: [share; 4], probes };
-    let edges =
-        &[ShadowEdges::Exact, soft(1.0, 256), soft(0.0, 256)][..if has_shadows { 3 } else { 1 }];
-    let mut leeways = Vec::new();
-    let mut grant = |shift, edges: &[ShadowEdges], furthest_wins_ties| {
-        for &shadow_edges in edges {
-            let leeway = |&shortcuts| Leeway { shift, shortcuts, shadow_edges, furthest_wins_ties };
-            leeways.extend(filters.iter().map(leeway));
-        }
-    };
-    grant(DVec2::ZERO, edges, false);
-    if has_shadows && features.contains(&ToneMapped) {
-        // Tone mapping mixes the channels, so the extremes of one may be at any shares of the light.
-        let same = (1..16).map(|step| [f64::from(step) / 16.0; 4]);
-        let mixed =
-            (0..625).map(|digits| [1, 5, 25, 125].map(|it| f64::from(digits / it % 5) / 4.0));
-        let edges = same.chain(mixed).map(|shares| ShadowEdges::Soft { shares, probes: 256 });
-        grant(DVec2::ZERO, &Vec::from_iter(edges), false);
-    }
-    grant(DVec2::ZERO, edges, true);
-    shifts.skip(1).for_each(|shift| grant(shift, edges, false));
-    if has_shadows {
-        // A texel can fall on a sliver of shadow or light that passes between fewer probes.
-        grant(DVec2::ZERO, &[soft(1.0, 16_384), soft(0.0, 16_384)], false);
+    let mut leeways = Vec::from_iter(shifts.map(|shift| Leeway { shift, ..exact }));
+    leeways.push(Leeway { furthest_wins_ties: true, ..exact });
+    for alpha_bias in [-ALPHA_ROUNDING, ALPHA_ROUNDING] {
+        leeways.push(Leeway { alpha_bias, ..exact });
     }
     leeways
 }
 
-/// Panics unless each channel of each pixel is among the values that the leeways give it.
-pub fn assert_exact(scene: &Scene, features: &[Feature], name: &str) {
-    let (frame, caster, leeways) =
-        (draw(&mut scene.app()), RayCaster::new(scene), leeways(features));
-    let corner = |(x, y): (u32, u32)| DVec2::new(x.into(), y.into());
-    let is_right = |&(x, y): &(u32, u32)| {
-        let drawn = DVec3::from(levels(frame.pixel(x, y)).map(f64::from));
-        let (mut least, mut most) = (DVec3::INFINITY, DVec3::NEG_INFINITY);
-        leeways.iter().any(|&leeway| {
-            let cast = caster.pixel(corner((x, y)), leeway);
-            (least, most) = (least.min(cast), most.max(cast));
-            drawn.clamp(least, most).abs_diff_eq(drawn, TOLERANCE)
-        })
+/// The ways in which a shadow map can move the edge of a shadow.
+fn soft_shadows(features: &[Feature]) -> Vec<Leeway> {
+    let soft = |shares, probes| Leeway {
+        shadow_edges: ShadowEdges::Soft { shares, probes },
+        ..Leeway::default()
     };
-    let wrong = places(&frame).filter(|place| !is_right(place)).take(8).map(|(x, y)| {
-        let cast = caster.pixel(corner((x, y)), Leeway::default());
-        format!("({x}, {y}) is {:?}, not {cast:.1}", levels(frame.pixel(x, y)))
-    });
-    let wrong = Vec::from_iter(wrong).join("\n");
-    assert!(wrong.is_empty(), "{name}: see {}\n{wrong}", keep(&frame, name));
+    let extremes = [soft([1.0; 4], 256), soft([0.0; 4], 256)];
+    let mut leeways = extremes.to_vec();
+    if features.contains(&ToneMapped) {
+        // Tone mapping mixes the channels, so the extremes of one may be at any shares of the light.
+        let same = (1..16).map(|step| [f64::from(step) / 16.0; 4]);
+        let mixed =
+            (0..625).map(|digits| [1, 5, 25, 125].map(|it| f64::from(digits / it % 5) / 4.0));
+        leeways.extend(same.chain(mixed).map(|shares| soft(shares, 256)));
+    }
+    for rounding in roundings() {
+        leeways.extend(extremes.map(|it| Leeway { shadow_edges: it.shadow_edges, ..rounding }));
+    }
+    // A texel can fall on a sliver of shadow or light that passes between fewer probes.
+    leeways.extend([soft([1.0; 4], 16_384), soft([0.0; 4], 16_384)]);
+    leeways
+}
+
+/// The freedoms of a right picture, least first. A scene gets only those that its features call for.
+fn allowances(features: &[Feature]) -> Vec<Allowance> {
+    let filters = filters(features);
+    let allowance = |name, leeways: Vec<Leeway>, most_pixels| {
+        let filtered = |&leeway| filters.iter().map(move |&shortcuts| Leeway { shortcuts, ..leeway });
+        Allowance { name, leeways: leeways.iter().flat_map(filtered).collect(), most_pixels }
+    };
+    let mut all = vec![
+        allowance("a filter", vec![Leeway::default()], 1.0),
+        allowance("a triangle's edge", roundings(), 0.01),
+    ];
+    if features.contains(&Shadows) || features.contains(&LocalShadows) {
+        all.push(allowance("a shadow's edge", soft_shadows(features), 0.1));
+    }
+    all
+}
+
+/// Panics unless each channel of each pixel is among the values that the allowances give it, and few
+/// pixels need more than the first.
+pub fn assert_exact(scene: &Scene, features: &[Feature], name: &str) {
+    let frame = draw(&mut scene.app());
+    let caster = RayCaster::new(scene);
+    let allowances = allowances(features);
+    let mut needed_by = vec![0; allowances.len()];
+    let mut faults = Vec::new();
+    for (x, y) in places(&frame) {
+        let corner = DVec2::new(x.into(), y.into());
+        let drawn = DVec3::from(levels(frame.pixel(x, y)).map(f64::from));
+        let mut least = DVec3::INFINITY;
+        let mut most = DVec3::NEG_INFINITY;
+        let mut explains = |&leeway: &Leeway| {
+            let cast = caster.pixel(corner, leeway);
+            least = least.min(cast);
+            most = most.max(cast);
+            drawn.clamp(least, most).abs_diff_eq(drawn, TOLERANCE)
+        };
+        match allowances.iter().position(|it| it.leeways.iter().any(&mut explains)) {
+            Some(index) => needed_by[index] += 1,
+            None => {
+                let cast = caster.pixel(corner, Leeway::default());
+                faults.push(format!("({x}, {y}) is {drawn}, not {cast:.1}"));
+            }
+        }
+        if faults.len() == 8 {
+            break;
+        }
+    }
+    for (allowance, count) in allowances.iter().zip(needed_by) {
+        if f64::from(count) > allowance.most_pixels * frame.pixels().len() as f64 {
+            faults.push(format!("{count} pixels need the leeway of {}", allowance.name));
+        }
+    }
+    assert!(faults.is_empty(), "{name}: see {}\n{}", keep(&frame, name), faults.join("\n"));
 }
 
 /// The frame is more than one tile each way, and no multiple of a tile or a SIMD vector.
@@ -120,6 +165,7 @@ checks! {
     specular_highlights_match: &[Specular, Lights];
     masked_materials_match: &[Masking, VertexColors];
     blended_materials_match: &[Blending, VertexColors, NearestTextures];
+    blended_surfaces_choose_their_mip_levels_and_fade_in_fog: &[Blending, TrilinearTextures, Fog];
     multisampling_matches: &[Multisampling];
     multisampled_masks_and_blends_match: &[Multisampling, Masking, Blending, Clipping];
     shadows_match_away_from_their_edges: &[Shadows, Stretching];

@@ -1,29 +1,35 @@
-//! The pinned frames keep their hashes.
+//! The pinned frames keep their pixels.
 //!
-//! Moving or renaming code changes no hash. A change that does gets a commit of its own, which names
-//! the correction or the measured gain. `CUBELET_REPIN=1` writes the hashes anew.
+//! Moving or renaming code changes none. A change that does gets a commit of its own, which names the
+//! correction or the measured gain. `CUBELET_REPIN=1` writes the pictures in `fixtures/pinned` anew, so
+//! that the change can be looked at, and their hashes too, for machines that cannot read the pictures.
 
 use cubelet::SimdLevel;
 use cubelet_tests::root;
 
 use crate::duel;
-use crate::pictures::keep;
+use crate::pictures::{keep, levels};
 use crate::pinned_frames::{HASHES, draw_all};
 
 #[test]
-fn pinned_frames_keep_their_hashes_on_every_simd_level() {
+fn pinned_frames_keep_their_pixels_on_every_simd_level() {
+    let picture = |name: &str| root().join(format!("tests/fixtures/pinned/{name}.png"));
+    let mut hashes = HASHES.replace('\r', "");
+    if std::env::var_os("CUBELET_REPIN").is_some() {
+        let frames = draw_all(2, SimdLevel::default());
+        hashes = frames.iter().map(|it| it.hash_line()).collect();
+        std::fs::write(root().join("tests/fixtures/pinned-frames.txt"), &hashes).unwrap();
+        frames.iter().for_each(|it| it.frame.save(picture(it.name)).unwrap());
+    }
     for simd in SimdLevel::available() {
         let frames = draw_all(2, simd);
-        let mut expected = HASHES.replace('\r', "");
-        if std::env::var_os("CUBELET_REPIN").is_some() {
-            expected = frames.iter().map(|(line, ..)| line.as_str()).collect();
-            std::fs::write(root().join("tests/fixtures/pinned-frames.txt"), &expected).unwrap();
-            frames.iter().for_each(|(_, name, frame)| drop(keep(frame, name)));
-        }
-        let changed = frames.iter().filter(|(line, ..)| !expected.contains(line));
-        let changed = Vec::from_iter(changed.map(|(_, name, frame)| keep(frame, name)));
+        let changed = frames.iter().filter(|it| {
+            let expected = image::open(picture(it.name)).unwrap().into_rgb8();
+            !it.frame.pixels().iter().flat_map(|&pixel| levels(pixel)).eq(expected.into_raw())
+        });
+        let changed = Vec::from_iter(changed.map(|it| keep(&it.frame, it.name)));
         assert!(changed.is_empty(), "on {simd}, these changed:\n{}", changed.join("\n"));
-        assert_eq!(expected.lines().count(), frames.len(), "a pinned frame is gone");
+        assert_eq!(String::from_iter(frames.iter().map(|it| it.hash_line())), hashes);
     }
 }
 

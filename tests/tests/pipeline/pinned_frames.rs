@@ -1,7 +1,7 @@
 //! Small frames that between them take every path of the pipeline, and their hashes.
 
-use cubelet::SimdLevel;
 use cubelet::prelude::*;
+use cubelet::{Billboard, Emitter, PostEffect, PostEffects, Shader, SimdLevel};
 use cubelet_tests::Dice;
 
 use crate::pictures::{app_on, draw, move_camera};
@@ -93,6 +93,56 @@ const FRAMES: &[(&str, Setup)] = &[
         random(app, 2, &[Clipping, Multisampling]);
         app.settings.view = ViewMode::Depth;
     }),
+    ("blends-fog", |app| random(app, 0, &[Blending, TrilinearTextures, Fog, OtherBlending])),
+    ("surface-shader", |app| {
+        random(app, 0, &[TrilinearTextures, Lights, Blending]);
+        let stripes = Shader::surface(|s| {
+            s.albedo *= (s.position.x * 9.0).sin() * 0.4 + 0.6;
+            s.emissive = (s.uv.fwidth() * 4.0).extend(0.0);
+            s.roughness = s.uv.x.fract();
+        });
+        restyle(app, |material| material.with_shader(stripes.clone().unwrap()));
+    }),
+    ("lighting-shader", |app| {
+        random(app, 2, &[Shadows, SpotLights]);
+        let toon = Shader::surface(|s| {
+            s.lighting(|s, light| {
+                let bands = (s.normal.dot(light.direction).max(0.0) * 3.0).ceil() / 3.0;
+                s.albedo * light.color * bands * light.strength
+            });
+        });
+        restyle(app, |material| material.with_shader(toon.clone().unwrap()));
+    }),
+    ("vertex-shader", |app| {
+        random(app, 4, &[Shadows]);
+        let wave = Shader::vertex(0.3, |v| v.offset = (v.position * 4.0).sin() * 0.15);
+        restyle(app, |material| material.with_shader(wave.clone().unwrap()));
+    }),
+    ("discard", |app| {
+        random(app, 0, &[Shadows, Multisampling]);
+        let slats = Shader::surface(|s| s.discard((s.position.y * 3.0).fract().lt(0.4)));
+        restyle(app, |material| material.with_shader(slats.clone().unwrap()));
+    }),
+    ("post-effect", |app| {
+        random(app, 2, &[Sky]);
+        let outline = PostEffect::new(|p| {
+            let beside = p.screen_position + vec2(1.0, 1.0);
+            let is_edge = !p.id_at(beside).equals(p.id_at(p.screen_position));
+            p.color = is_edge.select(p.normal_at(beside).abs(), p.color);
+        });
+        let camera = app.camera().unwrap();
+        app.world.insert_one(camera, PostEffects(vec![outline.unwrap()])).unwrap();
+    }),
+    ("billboards", billboards),
+    ("particles", particles),
+    ("transmission", |app| {
+        random(app, 0, &[Blending, Physical, Fog, Sky]);
+        restyle(app, |material| material.with_transmission(0.8));
+    }),
+    ("render-scale", |app| {
+        random(app, 2, &[TrilinearTextures]);
+        app.render_scale.scale = 0.6;
+    }),
     ("gizmos", |app| {
         random(app, 0, &[Multisampling]);
         app.add_system(Stage::Update, |ctx| ctx.gizmos.sphere(Vec3::ZERO, 2.0, Color::WHITE));
@@ -101,6 +151,47 @@ const FRAMES: &[(&str, Setup)] = &[
 
 fn random(app: &mut App, seed: u64, features: &[Feature]) {
     random::scene(seed, SIZE, 14, features).spawn(app);
+}
+
+fn restyle(app: &mut App, change: impl Fn(Material) -> Material) {
+    for material in app.world.query_mut::<&mut Material>() {
+        *material = change(material.clone());
+    }
+}
+
+/// A sheet of two by two pictures, with holes.
+fn sheet(dice: &mut Dice) -> Texture {
+    let mut texels = dice.blotches(32);
+    for texel in texels.as_chunks_mut::<4>().0 {
+        texel[3] = texel[0].saturating_sub(60).saturating_mul(2);
+    }
+    Texture::new(32, 32, &texels).unwrap()
+}
+
+fn billboards(app: &mut App) {
+    let mut dice = Dice::new(6);
+    camera_and_sun(app, vec3(1.0, 2.0, 6.0));
+    let picture = Material::default().with_texture(sheet(&mut dice));
+    let modes = [AlphaMode::Opaque, AlphaMode::Mask(0.5), AlphaMode::Blend, AlphaMode::Add];
+    for frame in 0..16 {
+        let side = dice.within(0.2..2.0);
+        let mut billboard = Billboard::new(side, side).with_sheet(2, 2).with_upright(dice.bool());
+        billboard.frame = frame;
+        app.world.spawn((dice.pose(2.5), billboard, picture.clone().with_alpha_mode(dice.pick(&modes))));
+    }
+}
+
+fn particles(app: &mut App) {
+    let mut dice = Dice::new(7);
+    camera_and_sun(app, vec3(0.0, 1.0, 4.0));
+    app.world.spawn((Transform::IDENTITY, Mesh::cube()));
+    let puffs = Emitter::new(60.0).with_sizes([0.2, 0.9]).with_spread(2.0);
+    let sparks = puffs.clone().with_additive(true).with_colors([Color::hex(0xff8020)]);
+    app.world.spawn((Transform::at(-0.6, 0.0, 0.0), puffs.with_texture(sheet(&mut dice))));
+    app.world.spawn((Transform::at(0.6, 0.0, 0.0), sparks));
+    for _ in 0..4 {
+        app.step(0.2).unwrap();
+    }
 }
 
 fn camera_and_sun(app: &mut App, eye: Vec3) {
@@ -160,12 +251,22 @@ pub fn hash(words: &[u32]) -> u64 {
     words.iter().fold(0xcbf2_9ce4_8422_2325, mix)
 }
 
-/// Each frame with its name, and the line that [`HASHES`] should have for it.
-pub fn draw_all(threads: usize, simd: SimdLevel) -> Vec<(String, &'static str, Frame)> {
+pub struct NamedFrame {
+    pub name: &'static str,
+    pub frame: Frame,
+}
+
+impl NamedFrame {
+    /// The line that [`HASHES`] should have for it.
+    pub fn hash_line(&self) -> String {
+        format!("{:016x} {}\n", hash(self.frame.pixels()), self.name)
+    }
+}
+
+pub fn draw_all(threads: usize, simd: SimdLevel) -> Vec<NamedFrame> {
     Vec::from_iter(FRAMES.iter().map(|&(name, setup)| {
         let mut app = app_on(SIZE, threads, simd);
         setup(&mut app);
-        let frame = draw(&mut app);
-        (format!("{:016x} {name}\n", hash(frame.pixels())), name, frame)
+        NamedFrame { name, frame: draw(&mut app) }
     }))
 }

@@ -64,6 +64,7 @@ pub const EVERYTHING: &[Feature] = &[
     Physical,
     Maps,
     SpotLights,
+    LocalShadows,
     OtherBlending,
     ToneMapped,
 ];

@@ -25,6 +25,8 @@ pub struct Leeway {
     pub shadow_edges: ShadowEdges,
     /// Of faces whose depths `f32` cannot tell apart, the furthest shows.
     pub furthest_wins_ties: bool,
+    /// Added to the alpha of a mask.
+    pub alpha_bias: f64,
 }
 
 /// A triangle that a ray meets.
@@ -165,9 +167,10 @@ impl<'a> RayCaster<'a> {
         };
         let (mut blended, solid): (Vec<_>, Vec<_>) =
             self.faces(at).partition(|face| is_blended(&face.solid.body.finish));
-        let mut solid = Vec::from_iter(
-            solid.into_iter().filter(|face| !is_hole(&face.solid.body.finish, alpha(face))),
-        );
+        let is_solid = |face: &Face<'_, 'a>| {
+            !is_hole(&face.solid.body.finish, alpha(face) + leeway.alpha_bias)
+        };
+        let mut solid = Vec::from_iter(solid.into_iter().filter(is_solid));
         solid.sort_by(|a, b| a.depth.total_cmp(&b.depth));
         let tie = if leeway.furthest_wins_ties { 1e-6 } else { 0.0 };
         let nearest =
@@ -185,13 +188,10 @@ impl<'a> RayCaster<'a> {
         triangle.shaded.cross(self.lens.ray(at)).weights
     }
 
-    /// The pixel's centre if that is inside the triangle and not on its edge, and else the sample.
+    /// The pixel's centre if that is inside the triangle, and else the sample.
     fn centroid(&self, triangle: &Triangle, pixel: Pixel<'_>, sample: DVec2) -> DVec2 {
-        if self.weights(triangle, pixel.center).min_element() > 1e-5 {
-            pixel.center
-        } else {
-            sample
-        }
+        let is_inside = triangle.shaded.cross(self.lens.ray(pixel.center)).is_inside();
+        if is_inside { pixel.center } else { sample }
     }
 
     fn is_tone_mapped(&self) -> bool {
@@ -329,9 +329,8 @@ fn albedo(solid: &Solid<'_>, point: &Corner, footprint: f64, shortcuts: Shortcut
         * texel.unwrap_or(DVec4::ONE)
 }
 
-/// An alpha that is a ten-thousandth short of the cutoff passes, so that rounding makes no hole.
 fn is_hole(finish: &Finish, alpha: f64) -> bool {
-    matches!(finish.alpha_mode, AlphaMode::Mask(cutoff) if alpha * 1.0001 < cutoff.into())
+    matches!(finish.alpha_mode, AlphaMode::Mask(cutoff) if alpha < cutoff.into())
 }
 
 pub fn rgb(color: Color) -> DVec3 {
