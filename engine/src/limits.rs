@@ -9,8 +9,11 @@ use crate::error::{Error, Result};
 pub const FRAME_SIDE: u64 = 16_384;
 /// Texels along either side of a texture.
 pub const TEXTURE_SIDE: u64 = 16_384;
-/// Point and spot lights in view that cast shadows. Those with higher entity ids cast none.
+/// Lights in view that cast shadows. Suns come first, and then the point and spot lights that add most to
+/// the picture.
 pub const SHADOWED_LIGHTS: u64 = 32;
+/// Bytes of shadow maps that are kept for later frames. One view that needs more gets more.
+pub const SHADOW_CACHE_BYTES: u64 = 128 << 20;
 /// Samples in a view with bloom, which is 3840x2160 with four a pixel. A larger view gets none.
 pub const BLOOM_SAMPLES: u64 = 1 << 25;
 /// Cameras that draw one frame, to textures and to viewports each. Those with higher entity ids draw nothing.

@@ -11,8 +11,8 @@ use cubelet_tests::root;
 use proc_macro2::{TokenStream, TokenTree};
 
 /// The stages in `raster`, in the pipeline's order. Other files there are shared, and come first.
-const STAGES: [&str; 7] =
-    ["cull", "geometry", "rasterize", "material", "light", "output", "pipeline"];
+const STAGES: [&str; 8] =
+    ["cull", "geometry", "rasterize", "material", "light", "output", "shade", "pipeline"];
 
 /// Files that are compiled only for unit tests.
 const UNIT_TESTS: [&str; 2] = ["tests", "test_scene"];

@@ -6,7 +6,7 @@ use super::context::Context;
 use crate::overlay::canvas::Canvas;
 use crate::overlay::{Depths, banner};
 use crate::raster::{Plane, Target};
-use crate::render::renderer::Subject;
+use crate::render::subject::Subject;
 use crate::render::{FrameData, RenderScale};
 
 /// What a context's frame is drawn from. As a macro, it leaves the renderer free to be borrowed.

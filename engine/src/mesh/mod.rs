@@ -2,10 +2,10 @@
 
 mod builder;
 pub(crate) mod indexed;
-mod lazy_tangents;
+pub(crate) mod lazy_tangents;
 pub(crate) mod meshlets;
 mod shapes;
-pub(crate) mod tangents;
+mod tangents;
 mod vertices;
 
 use std::fmt;

@@ -8,46 +8,54 @@ use bevy_mikktspace::{Geometry, Ops, TangentSpace};
 use glam::{Mat3, Vec2, Vec3, Vec4};
 
 use super::MeshData;
+use super::lazy_tangents::PacketTangents;
 use super::meshlets::Packet;
 use crate::simd::*;
 
 /// The most triangles around one position that MikkTSpace is given.
 const MOST_VALENCE: u32 = 256;
 
-/// A mesh's tangents, as in glTF: `xyz` points along growing u, and `normal × xyz * w` points up
-/// the picture.
-#[derive(Clone, Copy)]
-pub(crate) enum Tangents<'a> {
-    /// One for each vertex.
-    PerVertex(&'a [Vec4]),
-    /// Three for each triangle, in the order of `Meshlets::sources`.
-    PerCorner(&'a [Vec4]),
-}
-
 impl MeshData {
-    /// The tangents for a normal map on this set of UVs: the given ones, or else derived ones.
-    pub fn tangents(&self, uv_set: u32) -> Tangents<'_> {
-        if self.undeformed.is_none() && !self.vertices.tangents.is_empty() {
-            return Tangents::PerVertex(&self.vertices.tangents);
-        }
+    /// By packet, the tangents for a normal map on this set of UVs: the given ones, or else derived ones.
+    #[inline]
+    pub fn tangents(&self, uv_set: u32) -> &[PacketTangents] {
         let lazy = &self.derived_tangents[usize::from(uv_set != 0)];
-        Tangents::PerCorner(lazy.current.get_or_init(|| {
+        lazy.current.get_or_init(|| {
             let mut spare = lazy.spare.lock().unwrap_or_else(PoisonError::into_inner);
-            let mut tangents = std::mem::take(&mut *spare);
-            tangents.clear();
-            tangents.reserve_exact(3 * self.triangles.len());
-            match &self.undeformed {
-                Some(undeformed) => {
-                    let before = undeformed.tangents(uv_set);
-                    dispatch!(SimdLevel::default(), simd => self.carry_tangents(simd, undeformed, before, &mut tangents));
-                }
-                None => self.derive_tangents(uv_set, &mut tangents),
+            let mut packets = std::mem::take(&mut *spare);
+            packets.resize(self.meshlets.packets.len(), PacketTangents::default());
+            let given = &self.vertices.tangents;
+            if let Some(undeformed) = &self.undeformed {
+                let before = undeformed.tangents(uv_set);
+                dispatch!(SimdLevel::default(), simd => self.carry_tangents(simd, undeformed, before, &mut packets));
+            } else if given.is_empty() {
+                let derived = self.derive_tangents(uv_set);
+                self.pack_tangents(|face, corner| derived[3 * face + corner], &mut packets);
+            } else {
+                self.pack_tangents(|face, corner| given[self.vertex(face, corner)], &mut packets);
             }
-            tangents
-        }))
+            packets
+        })
     }
 
-    fn derive_tangents(&self, uv_set: u32, tangents: &mut Vec<Vec4>) {
+    fn pack_tangents(
+        &self,
+        tangent_at: impl Fn(usize, usize) -> Vec4,
+        packets: &mut [PacketTangents],
+    ) {
+        for face in 0..self.triangles.len() {
+            let packet = &mut packets[face / LANES];
+            packet.handedness[face % LANES] = tangent_at(face, 0).w;
+            for (corner, axes) in packet.corners.iter_mut().enumerate() {
+                let tangent = tangent_at(face, corner).truncate().normalize_or_zero();
+                (0..3).for_each(|k| axes[k][face % LANES] = tangent[k]);
+            }
+        }
+    }
+
+    /// Three for each triangle, in the order of the meshlets.
+    fn derive_tangents(&self, uv_set: u32) -> Vec<Vec4> {
+        let mut tangents = Vec::with_capacity(3 * self.triangles.len());
         let uvs = self.uvs(uv_set);
         for face in 0..self.triangles.len() {
             let own = if uvs.is_empty() { Vec4::W } else { self.face_tangent(face, uvs) };
@@ -59,11 +67,16 @@ impl MeshData {
             }));
         }
         if !uvs.is_empty() {
-            let mut geometry =
-                MikkGeometry { mesh: self, faces: self.regular_faces(), uvs, tangents };
+            let mut geometry = MikkGeometry {
+                mesh: self,
+                faces: self.regular_faces(),
+                uvs,
+                tangents: &mut tangents,
+            };
             // This cannot fail: its error type has no values.
             _ = bevy_mikktspace::generate_tangents(&mut geometry);
         }
+        tangents
     }
 
     /// The triangles that are neither degenerate nor at the hub of a large fan. MikkTSpace takes
@@ -98,29 +111,19 @@ impl MeshData {
         &self,
         simd: S,
         undeformed: &Self,
-        before: Tangents<'_>,
-        tangents: &mut Vec<Vec4>,
+        before: &[PacketTangents],
+        tangents: &mut [PacketTangents],
     ) {
-        let count = self.triangles.len();
-        tangents.resize(3 * count, Vec4::ZERO);
-        for (packet, tangents) in tangents.chunks_mut(3 * LANES).enumerate() {
+        for (packet, (tangents, before)) in tangents.iter_mut().zip(before).enumerate() {
             let [old_u, old_v, old_normal] = basis(simd, &undeformed.meshlets.packets[packet]);
             let [new_u, new_v, new_normal] = basis(simd, &self.meshlets.packets[packet]);
             // The dot product with one of these is how much of that edge a vector has in it.
             let inverse_area = 1.0 / old_u.cross(old_v).dot(old_normal);
             let dual_u = old_v.cross(old_normal) * inverse_area;
             let dual_v = old_normal.cross(old_u) * inverse_area;
-            let faces = each!(lane in LANES => (packet * LANES + lane).min(count - 1));
+            tangents.handedness = before.handedness;
             for corner in 0..3 {
-                let given = match before {
-                    Tangents::PerVertex(all) => {
-                        each!(lane in LANES => all[self.vertex(faces[lane], corner)])
-                    }
-                    Tangents::PerCorner(all) => {
-                        each!(lane in LANES => all[3 * faces[lane] + corner])
-                    }
-                };
-                let old = Vec3s::from_lanes(simd, each!(lane in LANES => given[lane].truncate()));
+                let old = Vec3s::load(simd, &before.corners[corner]);
                 let turned = new_u * old.dot(dual_u)
                     + new_v * old.dot(dual_v)
                     + new_normal * old.dot(old_normal);
@@ -130,10 +133,8 @@ impl MeshData {
                         unit_or(Vec3s::load(simd, &self.meshlets.face_normals[packet]), new_normal)
                     }
                 };
-                let new = rows(unit_or(turned - normal * turned.dot(normal), old).extend(old.x));
-                for (lane, triangle) in tangents.chunks_exact_mut(3).enumerate() {
-                    triangle[corner] = Vec4::from(new[lane]).with_w(given[lane].w);
-                }
+                tangents.corners[corner] =
+                    unit_or(turned - normal * turned.dot(normal), old).to_arrays();
             }
         }
     }
@@ -233,10 +234,22 @@ mod tests {
     use super::*;
     use crate::mesh::Mesh;
 
+    impl MeshData {
+        /// Three for each triangle, as glTF has them.
+        pub fn corner_tangents(&self, uv_set: u32) -> Vec<Vec4> {
+            let corners_of = |face: usize| {
+                let PacketTangents { corners, handedness } = self.tangents(uv_set)[face / LANES];
+                corners.map(|axes| {
+                    Vec3::from(axes.map(|it| it[face % LANES])).extend(handedness[face % LANES])
+                })
+            };
+            (0..self.triangles.len()).flat_map(corners_of).collect()
+        }
+    }
+
     #[track_caller]
     fn assert_tangents(mesh: &Mesh, uv_set: u32, expected: Vec4) {
-        let (Tangents::PerCorner(found) | Tangents::PerVertex(found)) =
-            mesh.data().tangents(uv_set);
+        let found = mesh.data().corner_tangents(uv_set);
         let all_match = found.iter().all(|tangent| tangent.abs_diff_eq(expected, 1e-4));
         assert!(all_match && !found.is_empty(), "{found:?} are not {expected}");
     }
@@ -271,7 +284,7 @@ mod tests {
     fn uvs_that_give_no_direction_still_give_a_unit_tangent_in_the_surface() {
         for uvs in [vec![], vec![Vec2::ONE; 3]] {
             let mesh = triangle().uvs(uvs).build().unwrap();
-            let Tangents::PerCorner(found) = mesh.data().tangents(0) else { panic!("none given") };
+            let found = mesh.data().corner_tangents(0);
             assert!(found.iter().all(|it| it.truncate().is_normalized() && it.z == 0.0));
         }
     }

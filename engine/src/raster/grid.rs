@@ -11,9 +11,9 @@
 //!     . . d .
 //! ```
 
-use glam::IVec2;
+use glam::{IVec2, UVec2};
 
-use crate::simd::LANES;
+use crate::simd::*;
 
 /// Vertices snap to 1/256 pixel, as on most GPUs, so coverage is decided in exact integers.
 pub const SUBPIXEL_BITS: u32 = 8;
@@ -22,9 +22,10 @@ pub const SUBPIXELS: i32 = 1 << SUBPIXEL_BITS;
 /// A tile's side, in samples. Its depths and IDs, 36 KiB, stay in cache while it is drawn.
 pub const TILE: i32 = 1 << TILE_BITS;
 pub const TILE_BITS: u32 = 6;
-/// From one row of a tile's buffer to the next. The margin lets a kernel work on eight samples from
-/// any column.
-pub const STRIDE: usize = TILE as usize + LANES;
+/// The pixels in a *span*: a run along a row, which one vector holds.
+pub const SPAN: usize = LANES;
+/// From one row of a tile's buffer to the next. The margin lets a span start at any column.
+pub const STRIDE: usize = TILE as usize + SPAN;
 /// The length of a tile's buffer, with a margin of rows too.
 pub const BUFFER_LEN: usize = STRIDE * STRIDE;
 
@@ -33,6 +34,9 @@ pub const STAGGER: i32 = 32;
 /// Where that leaves a pixel's samples, in subpixels from its centre.
 pub const FOUR_SAMPLES: [IVec2; 4] =
     [IVec2::new(-32, -96), IVec2::new(96, -32), IVec2::new(-96, 32), IVec2::new(32, 96)];
+
+/// Enough for a multiplication to divide by the pitch exactly, for any sample of a grid.
+const PER_PITCH_BITS: u32 = 20;
 
 /// The samples of one view.
 #[derive(Clone, Copy)]
@@ -44,8 +48,8 @@ pub struct Grid {
     pub tiles: IVec2,
     /// From one tile to the next. Where it is less than [`TILE`], tiles overlap.
     pub pitch: i32,
-    /// Multiplying by this and shifting right by 20 divides by the pitch, for any sample of the grid.
-    pub per_pitch: i32,
+    /// One over the pitch, with [`PER_PITCH_BITS`] bits after the point.
+    per_pitch: i32,
     /// Tiles are numbered through all the views of a pass; this is the number of this grid's first.
     pub first_tile: usize,
 }
@@ -65,13 +69,26 @@ impl Grid {
     pub fn of_pixels(pixels: IVec2, multisampled: bool) -> Self {
         let size = pixels << u32::from(multisampled);
         let tiles = (size + (TILE - 1)) >> TILE_BITS;
-        Self { size, multisampled, tiles, pitch: TILE, per_pitch: (1 << 20) / TILE, first_tile: 0 }
+        let per_pitch = (1 << PER_PITCH_BITS) / TILE;
+        Self { size, multisampled, tiles, pitch: TILE, per_pitch, first_tile: 0 }
     }
 
     /// A grid of whole tiles that are `pitch` samples apart.
     pub fn of_tiles(tiles: IVec2, pitch: i32, first_tile: usize) -> Self {
-        let (size, per_pitch) = ((tiles - 1) * pitch + TILE, ((1 << 20) + pitch - 1) / pitch);
+        let size = (tiles - 1) * pitch + TILE;
+        let per_pitch = ((1 << PER_PITCH_BITS) + pitch - 1) / pitch;
         Self { size, multisampled: false, tiles, pitch, per_pitch, first_tile }
+    }
+
+    /// Numbers of samples, divided by the pitch and rounded down.
+    #[inline(always)]
+    pub fn in_pitches<S: Simd>(&self, samples: I32s<S>) -> I32s<S> {
+        (samples * self.per_pitch) >> PER_PITCH_BITS
+    }
+
+    /// Its size in pixels.
+    pub fn pixels(&self) -> IVec2 {
+        self.size >> self.pixel_bits()
     }
 
     /// A pixel is `1 << pixel_bits` samples wide.
@@ -107,5 +124,18 @@ impl Grid {
         let index = (number - self.first_tile) as i32;
         let origin = IVec2::new(index % self.tiles.x, index / self.tiles.x) * self.pitch;
         Tile { number, origin, size: (self.size - origin).min(IVec2::splat(TILE)) }
+    }
+}
+
+/// Shows `visit` the column and the row where each span starts, in a tile of this many pixels. It goes down
+/// one upright strip after another, so that spans which follow each other are close together.
+#[inline(always)]
+pub fn for_each_span(pixels: IVec2, mut visit: impl FnMut(usize, usize)) {
+    // With these limits the compiler can see that every span is inside a tile's buffers.
+    let size = pixels.as_uvec2().min(UVec2::splat(TILE as u32));
+    for strip in 0..(size.x as usize).div_ceil(SPAN) {
+        for y in 0..size.y as usize {
+            visit(strip * SPAN, y);
+        }
     }
 }

@@ -2,13 +2,14 @@
 
 use std::ptr;
 
-use glam::Affine3;
+use glam::{Affine3, UVec2};
 
 use super::overrides::{FIRST_LAYER, OverrideTable, Overrides};
 use crate::color::{Color, Tint};
 use crate::material::{AlphaMode, Material, MaterialData};
 use crate::mesh::{Mesh, MeshData};
 use crate::simd::*;
+use crate::texture::SheetCell;
 use crate::transform::Transform;
 use crate::workers::BATCH;
 
@@ -39,6 +40,8 @@ pub struct InstanceChunk<'a> {
     pub materials: &'a [Material],
     /// Empty if these instances have none.
     pub tints: &'a [Tint],
+    /// The picture of a sprite sheet that each one's UVs cover. Empty if these are not billboards.
+    pub cells: &'a [SheetCell],
     /// `None` if these instances have none.
     pub overrides: Option<&'a OverrideTable>,
     pub casts_shadows: bool,
@@ -78,11 +81,18 @@ fn one_if_same<T>(column: &[T], identity: impl Fn(&T) -> usize) -> &[T] {
     if differences == 0 { &column[..1] } else { column }
 }
 
+/// Eight spheres in the world.
+#[derive(Clone, Copy)]
+pub struct BoundingSpheres<S: Simd> {
+    pub center: Vec3s<S>,
+    pub radius: F32s<S>,
+}
+
 impl InstanceChunk<'_> {
-    /// The centres and radii, in the world, of eight instances from `row` on. A mesh's sphere is about
-    /// its origin, so turning it changes nothing. Lanes past the end repeat the last instance.
+    /// The spheres around eight instances from `row` on. A mesh's sphere is about its origin, so turning
+    /// it changes nothing. Lanes past the end repeat the last instance.
     #[inline(always)]
-    pub fn bounding_spheres<S: Simd>(&self, simd: S, row: usize) -> (Vec3s<S>, F32s<S>) {
+    pub fn bounding_spheres<S: Simd>(&self, simd: S, row: usize) -> BoundingSpheres<S> {
         let radius = match self.meshes {
             [shared] => floats(simd, shared.data().radius),
             meshes => {
@@ -93,34 +103,64 @@ impl InstanceChunk<'_> {
         match self.transforms {
             Transforms::Roots(transforms) => {
                 prefetch(transforms.get(row + 4 * LANES..).and_then(<[_]>::first_chunk::<LANES>));
-                let (position, [x, y, z, w], scale) = decompose(simd, eight(transforms, row));
-                // A quaternion of squared length s gives s times a rotation, plus 1 - s times identity.
-                let square = x * x + y * y + z * z + w * w;
-                // Multiplying by the sum brings a NaN in any one scale through.
-                let scale = scale.abs().max_element() + (scale.x + scale.y + scale.z) * 0.0;
-                (position, radius * scale * (square + (1.0 - square).abs()))
+                let roots = Roots::load(simd, eight(transforms, row));
+                BoundingSpheres { center: roots.position, radius: radius * roots.stretch() }
             }
             Transforms::Children(matrices) => {
                 let ids = eight(self.ids, row);
-                let matrices = Affines::from_lanes(
-                    simd,
-                    each!(lane in LANES => matrices.world_matrix(*ids[lane])),
-                );
-                (matrices.translation, radius * matrices.stretch())
+                let matrices = each!(lane in LANES => matrices.world_matrix(*ids[lane]));
+                let matrices = Affines::from_lanes(simd, matrices);
+                BoundingSpheres {
+                    center: matrices.translation,
+                    radius: radius * matrices.stretch(),
+                }
             }
         }
     }
 }
 
-/// The positions, rotations and scales of eight transforms.
-#[inline(always)]
-fn decompose<S: Simd>(simd: S, each: [&Transform; LANES]) -> (Vec3s<S>, [F32s<S>; 4], Vec3s<S>) {
-    // Four neighbours are loaded at once, wanted or not.
-    let position = each!(k in LANES => each[k].position.extend(each[k].rotation.x).to_array());
-    let scale = each!(k in LANES => [each[k].rotation.w, each[k].scale.x, each[k].scale.y, each[k].scale.z]);
-    let [_, x, y, z] = columns(simd, scale);
-    let rotation = columns(simd, each!(k in LANES => each[k].rotation.to_array()));
-    (Vec3s::truncate(columns(simd, position)), rotation, Vec3s::new([x, y, z]))
+/// Eight of [`Transform`].
+struct Roots<S: Simd> {
+    position: Vec3s<S>,
+    rotation: [F32s<S>; 4],
+    scale: Vec3s<S>,
+}
+
+impl<S: Simd> Roots<S> {
+    #[inline(always)]
+    fn load(simd: S, all: [&Transform; LANES]) -> Self {
+        // The numbers are taken in the order in which they lie, so that four can be loaded at once.
+        let [x, y, z, rotation_x] = columns(
+            simd,
+            each!(k in LANES => {
+                [all[k].position.x, all[k].position.y, all[k].position.z, all[k].rotation.x]
+            }),
+        );
+        let [rotation_y, rotation_z, rotation_w, scale_x] = columns(
+            simd,
+            each!(k in LANES => {
+                [all[k].rotation.y, all[k].rotation.z, all[k].rotation.w, all[k].scale.x]
+            }),
+        );
+        let [scale_y, scale_z, ..] =
+            columns(simd, each!(k in LANES => [all[k].scale.y, all[k].scale.z, 0.0, 0.0]));
+        Self {
+            position: Vec3s::new([x, y, z]),
+            rotation: [rotation_x, rotation_y, rotation_z, rotation_w],
+            scale: Vec3s::new([scale_x, scale_y, scale_z]),
+        }
+    }
+
+    /// A bound on how much longer each makes any vector.
+    #[inline(always)]
+    fn stretch(&self) -> F32s<S> {
+        let Self { rotation: [x, y, z, w], scale, .. } = *self;
+        // A quaternion of squared length s gives s times a rotation, plus 1 - s times identity.
+        let square = x * x + y * y + z * z + w * w;
+        // Multiplying by the sum brings a NaN in any one scale through.
+        let scale = scale.abs().max_element() + (scale.x + scale.y + scale.z) * 0.0;
+        scale * (square + (1.0 - square).abs())
+    }
 }
 
 /// Every instance of a frame. An instance's index is its chunk's times [`BATCH`], plus its row.
@@ -132,6 +172,16 @@ impl<'a> Instances<'a> {
     pub fn get(self, index: u32) -> Instance<'a> {
         Instance { chunk: &self.0[index as usize / BATCH], row: index as usize % BATCH }
     }
+}
+
+/// What an instance is drawn with, by address. Instances that have the same are shaded alike.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Appearance {
+    pub mesh: usize,
+    pub material: usize,
+    overrides: usize,
+    casts_shadows: bool,
+    receives_shadows: bool,
 }
 
 /// One row of a chunk.
@@ -165,7 +215,7 @@ impl<'a> Instance<'a> {
         if let [Some(a), Some(b), Some(c), Some(d), Some(e), Some(f), Some(g), Some(h)] =
             each!(lane in LANES => eight[lane].root())
         {
-            let (position, rotation, scale) = decompose(simd, [a, b, c, d, e, f, g, h]);
+            let Roots { position, rotation, scale } = Roots::load(simd, [a, b, c, d, e, f, g, h]);
             return Affines::compose(position, rotation, scale);
         }
         let matrices = eight.map(Self::matrix);
@@ -221,6 +271,12 @@ impl<'a> Instance<'a> {
         self.own_or_shared(self.chunk.materials).map_or(&PLAIN, Material::data)
     }
 
+    /// The picture of a sprite sheet that its UVs cover, if the sheet has more than one.
+    #[inline(always)]
+    pub fn cell(self) -> Option<SheetCell> {
+        self.chunk.cells.get(self.row).copied().filter(|cell| cell.sheet != UVec2::ONE)
+    }
+
     #[inline(always)]
     fn own_or_shared<T>(self, column: &'a [T]) -> Option<&'a T> {
         column.get(self.row.min(column.len().wrapping_sub(1)))
@@ -231,13 +287,15 @@ impl<'a> Instance<'a> {
         self.chunk.overrides?.get(self.id())
     }
 
-    /// The same for instances that have one shader variant.
     #[inline(always)]
-    pub fn appearance(self) -> ([usize; 3], [bool; 2]) {
-        let overrides = self.overrides().map_or(0, |it| ptr::from_ref(it).addr());
-        let shared =
-            [ptr::from_ref(self.mesh()).addr(), ptr::from_ref(self.material()).addr(), overrides];
-        (shared, [self.chunk.casts_shadows, self.chunk.receives_shadows])
+    pub fn appearance(self) -> Appearance {
+        Appearance {
+            mesh: ptr::from_ref(self.mesh()).addr(),
+            material: ptr::from_ref(self.material()).addr(),
+            overrides: self.overrides().map_or(0, |it| ptr::from_ref(it).addr()),
+            casts_shadows: self.chunk.casts_shadows,
+            receives_shadows: self.chunk.receives_shadows,
+        }
     }
 
     /// Its own tint times the one that it inherits.

@@ -7,9 +7,10 @@
 //! 3. [`rasterize`] finds the triangle that each sample sees, with a depth test and occlusion culling.
 //! 4. [`material`] interpolates attributes and samples textures, which gives a surface for each pixel.
 //! 5. [`light`] lights the surfaces, with shadow maps that the first three stages draw.
-//! 6. [`output`] blends, tone maps, encodes sRGB and resolves samples.
+//! 6. [`output`] blends, tone maps, resolves samples and encodes sRGB.
 //!
-//! [`pipeline`] is the driver, which takes each tile through them on whichever thread is free. The
+//! The last three are kernels, each formula written once, and [`shade`] has the loops that join them.
+//! [`pipeline`] is the driver, which takes each tile through it all on whichever thread is free. The
 //! other files hold what all stages share. `examples/tiny_renderer.rs` is a plain renderer to read first.
 
 mod bit_set;
@@ -25,23 +26,25 @@ mod particles;
 mod pass;
 mod pipeline;
 mod rasterize;
+mod shade;
 #[cfg(test)]
 mod test_scene;
 mod uniforms;
 mod view;
 
-pub(crate) use instances::{InstanceChunk, Instances, Transforms, WorldMatrices};
+pub(crate) use instances::{Instance, InstanceChunk, Instances, Transforms, WorldMatrices};
+pub(crate) use light::shadow::SHADOW_REACH;
 pub(crate) use material::shader::ShaderRunner;
 pub(crate) use output::picture::Picture;
 pub(crate) use output::post::PostProcessor;
 pub(crate) use output::target::{Plane, Target, blank};
 pub(crate) use output::upscale::Upscaler;
 pub(crate) use overrides::{OverrideTable, Overrides};
-pub(crate) use particles::{Keys, ParticleGroup, ParticleLook, ParticleRun};
+pub(crate) use particles::{Keys, ParticleGroup, ParticleLook, ParticleRun, SpriteSheet};
 pub(crate) use pass::Culling;
-pub(crate) use pipeline::{FrameStats, Pipeline, ViewInputs};
+pub(crate) use pipeline::{Pipeline, StageTimes, ViewInputs};
 pub(crate) use uniforms::{
-    Background, BoundShader, Cone, DirectionalLight, DrawMode, FogUniforms, FrameUniforms,
-    LocalLight, ShaderGlobals, ToneUniforms,
+    Background, BoundShader, Cone, DirectionalLight, DrawMode, FogUniforms, FrameUniforms, Lamp,
+    ShaderGlobals, SkyColors, ToneCurve, ToneUniforms,
 };
 pub(crate) use view::ViewProjection;

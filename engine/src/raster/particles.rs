@@ -2,7 +2,7 @@
 //!
 //! A particle's path has a closed form, so only its birth is stored and no frame has to move it.
 
-use glam::{Vec3, Vec4};
+use glam::{UVec2, Vec3, Vec4};
 
 use crate::limits;
 use crate::simd::*;
@@ -35,16 +35,17 @@ impl Keys {
     pub fn new(given: impl Iterator<Item = f32>) -> Self {
         let mut keys = Self { values: [1.0; _], last: 0 };
         for (number, value) in given.take(keys.values.len()).enumerate() {
-            (keys.values[number], keys.last) = (value, number);
+            keys.values[number] = value;
+            keys.last = number;
         }
         keys
     }
 
-    /// The values at these shares of a life.
+    /// The values at these fractions of a life.
     #[inline(always)]
     pub fn at<S: Simd>(&self, life: F32s<S>) -> F32s<S> {
-        let (values, position) =
-            (F32s::load_array(life.simd, self.values), life.saturate() * self.last as f32);
+        let values = F32s::load_array(life.simd, self.values);
+        let position = life.saturate() * self.last as f32;
         let key: I32s<S> = position.to_int();
         let [from, to] = each!(k in 2 => permute(values, (key + k as i32).min(self.last as i32)));
         from + (to - from) * (position - key.to_float::<F32s<S>>())
@@ -57,7 +58,7 @@ pub struct ParticleLook<'a> {
     /// The emitter's clock.
     pub now: f64,
     pub gravity: Vec3,
-    /// The share of its speed that a particle loses each second, as a rate.
+    /// The fraction of its speed that a particle loses each second, as a rate.
     pub drag: f32,
     pub size: Keys,
     pub color: [Keys; 4],
@@ -65,8 +66,23 @@ pub struct ParticleLook<'a> {
     pub is_additive: bool,
     /// The distance over which it fades in front of a surface.
     pub softness: f32,
-    /// With the columns and rows of its sheet. Without one, a particle is a soft disc.
-    pub texture: Option<(&'a Texture, [u32; 2])>,
+    /// Without one, a particle is a soft disc.
+    pub sheet: Option<SpriteSheet<'a>>,
+}
+
+/// The pictures that a particle goes through in its life.
+#[derive(Clone, Copy)]
+pub struct SpriteSheet<'a> {
+    pub texture: &'a Texture,
+    /// Its columns and rows.
+    pub size: UVec2,
+}
+
+/// Eight particles at one moment.
+pub struct ParticlesNow<S: Simd> {
+    pub position: Vec3s<S>,
+    /// The fraction of each one's life that has passed.
+    pub life: F32s<S>,
 }
 
 /// Some particles of one emitter: one job's worth.
@@ -96,9 +112,11 @@ impl ParticleGroup {
 
     pub fn set(&mut self, lane: usize, position: Vec3, velocity: Vec3, birth: f64, lifetime: f32) {
         for k in 0..3 {
-            (self.position[k][lane], self.velocity[k][lane]) = (position[k], velocity[k]);
+            self.position[k][lane] = position[k];
+            self.velocity[k][lane] = velocity[k];
         }
-        (self.birth[lane], self.aging[lane]) = ((birth - self.start) as f32, 1.0 / lifetime);
+        self.birth[lane] = (birth - self.start) as f32;
+        self.aging[lane] = 1.0 / lifetime;
     }
 
     pub fn count_alive(&self, now: f64) -> usize {
@@ -106,19 +124,19 @@ impl ParticleGroup {
         (0..LANES).filter(|&lane| age(lane) * self.aging[lane] + self.spent[lane] < 1.0).count()
     }
 
-    /// Where each particle is now, and how much of its life has passed.
     #[inline(always)]
-    pub fn now<S: Simd>(&self, simd: S, look: &ParticleLook<'_>) -> (Vec3s<S>, F32s<S>) {
+    pub fn now<S: Simd>(&self, simd: S, look: &ParticleLook<'_>) -> ParticlesNow<S> {
         let age = ((look.now - self.start) as f32 - F32s::load_array_ref(simd, &self.birth))
             .at_least(0.0);
         // How far a speed of 1 and an acceleration of 1 have taken it.
-        let (mut carried, mut fallen) = (age, age * age * 0.5);
+        let mut carried = age;
+        let mut fallen = age * age * 0.5;
         if look.drag > 0.0 {
             let lost = age * look.drag;
             let exact = (1.0 - exp2(lost * -std::f32::consts::LOG2_E)) / look.drag;
             // While little speed is lost, those differences lose their precision and Taylor's series does not.
-            let (is_early, series) =
-                (lost.simd_lt(0.1), 1.0 - lost * (1.0 / 3.0 - lost * (1.0 / 12.0)));
+            let is_early = lost.simd_lt(0.1);
+            let series = 1.0 - lost * (1.0 / 3.0 - lost * (1.0 / 12.0));
             carried = is_early.select(age - age * lost * 0.5 * series, exact);
             fallen = is_early.select(fallen * series, (age - exact) / look.drag);
         }
@@ -126,6 +144,6 @@ impl ParticleGroup {
             Vec3s::load(simd, &self.velocity) * carried + Vec3s::splat(simd, look.gravity) * fallen;
         let life =
             age * F32s::load_array_ref(simd, &self.aging) + F32s::load_array_ref(simd, &self.spent);
-        (Vec3s::load(simd, &self.position) + moved, life)
+        ParticlesNow { position: Vec3s::load(simd, &self.position) + moved, life }
     }
 }

@@ -4,7 +4,7 @@ use glam::Affine3;
 
 use super::instances::{Instance, Instances};
 use super::uniforms::ShaderGlobals;
-use super::view::View;
+use super::view::{View, ViewProjection};
 use crate::simd::*;
 
 /// Which kinds of culling are on.
@@ -30,6 +30,8 @@ pub struct Pass<'a> {
     /// A bit for each layer that is drawn.
     pub layers: u32,
     pub globals: ShaderGlobals,
+    /// The camera that the pass is for, even if its views are a light's.
+    pub camera: &'a ViewProjection,
 }
 
 impl Pass<'_> {

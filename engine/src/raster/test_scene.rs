@@ -43,6 +43,7 @@ pub fn binned<T>(
         meshes,
         materials: &[Material::default().with_double_sided(true)],
         tints: &[],
+        cells: &[],
         overrides: None,
         casts_shadows: true,
         receives_shadows: true,
@@ -57,9 +58,10 @@ pub fn binned<T>(
         depth_only: false,
         layers: u32::MAX,
         globals: Default::default(),
+        camera: &view.projection,
     };
-    let (mut bins, workers) =
-        (TileBins::default(), Workers::new(Some(1), SimdLevel::default()).unwrap());
+    let mut bins = TileBins::default();
+    let workers = Workers::new(Some(1), SimdLevel::default()).unwrap();
     bins.start_counting(pass.instances, &workers);
     bins.fill(&pass, &workers);
     inspect(&pass, &bins)

@@ -2,6 +2,7 @@
 
 use glam::{Vec2, Vec3};
 
+use super::particles::ParticleRun;
 use crate::shader::{ShaderData, ShaderParameters};
 use crate::texture::Panorama;
 
@@ -20,13 +21,12 @@ pub struct DirectionalLight {
     /// The unit vector towards where it comes from.
     pub toward: Vec3,
     pub color: Vec3,
-    /// At most one directional light of a frame has this.
     pub casts_shadows: bool,
 }
 
 /// A point light or a spot light.
 #[derive(Clone, Copy)]
-pub struct LocalLight {
+pub struct Lamp {
     pub position: Vec3,
     pub color: Vec3,
     pub range: f32,
@@ -42,6 +42,32 @@ pub struct Cone {
     pub offset: f32,
 }
 
+impl Cone {
+    /// The cosine of the angle past which there is no light.
+    #[inline(always)]
+    pub fn outer_cosine(&self) -> f32 {
+        -self.offset / self.scale
+    }
+}
+
+/// The colours straight up, on the level and straight down.
+#[derive(Clone, Copy)]
+pub struct SkyColors {
+    pub zenith: Vec3,
+    pub horizon: Vec3,
+    pub ground: Vec3,
+}
+
+impl SkyColors {
+    pub fn scaled(self, factor: f32) -> Self {
+        Self {
+            zenith: self.zenith * factor,
+            horizon: self.horizon * factor,
+            ground: self.ground * factor,
+        }
+    }
+}
+
 /// Linear fog, between two view depths.
 #[derive(Clone, Copy)]
 pub struct FogUniforms {
@@ -54,31 +80,41 @@ pub struct FogUniforms {
 #[derive(Clone, Copy)]
 pub enum Background<'a> {
     Color(Vec3),
-    /// The colours straight up, on the level and straight down, and how strongly they light surfaces.
     Sky {
-        colors: [Vec3; 3],
+        colors: SkyColors,
+        /// How strongly it lights surfaces.
         lighting: f32,
     },
     Panorama(&'a Panorama),
 }
 
+/// What becomes of light that is too bright for a screen.
+#[derive(Clone, Copy, PartialEq)]
+pub enum ToneCurve {
+    Clip,
+    Neutral,
+}
+
 /// How light becomes the colours of a screen.
 #[derive(Clone, Copy, PartialEq)]
 pub struct ToneUniforms {
+    /// From 0 to [`ToneUniforms::MOST_LIGHT`].
     pub exposure: f32,
-    /// Whether to roll bright light off, rather than cut it off.
-    pub neutral: bool,
+    pub curve: ToneCurve,
     pub bloom: f32,
 }
 
 impl ToneUniforms {
     /// Light is shown as it is, up to 1.
-    pub const PLAIN: Self = Self { exposure: 1.0, neutral: false, bloom: 0.0 };
+    pub const PLAIN: Self = Self { exposure: 1.0, curve: ToneCurve::Clip, bloom: 0.0 };
+
+    /// Far more than any screen shows, and little enough that sums of it stay finite.
+    pub const MOST_LIGHT: f32 = 1e9;
 
     /// The most light that a sample can hold. With no tone mapping, each layer is cut off as on a screen.
     #[inline(always)]
     pub fn headroom(&self) -> f32 {
-        if *self == Self::PLAIN { 1.0 } else { 1e9 }
+        if *self == Self::PLAIN { 1.0 } else { Self::MOST_LIGHT }
     }
 }
 
@@ -97,7 +133,8 @@ pub struct FrameUniforms<'a> {
     pub background: Background<'a>,
     pub ambient: Vec3,
     pub suns: &'a [DirectionalLight],
-    pub local_lights: &'a [LocalLight],
+    pub lamps: &'a [Lamp],
+    pub particles: &'a [ParticleRun<'a>],
     pub fog: Option<FogUniforms>,
     /// The most probes that anisotropic filtering takes; at least 1.
     pub anisotropy: u32,

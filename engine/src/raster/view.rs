@@ -18,6 +18,9 @@ pub const GUARD_BAND: f32 = 12_288.0;
 /// itself snaps to the nearest subpixel, and the float's bits count subpixels.
 const SNAP: f32 = (3 << (22 - SUBPIXEL_BITS)) as f32;
 
+/// Subpixels by which rounding and snapping may move a vertex, generously.
+const SNAP_MARGIN: i32 = 4;
+
 /// Where a view is seen from, and how it is projected.
 #[derive(Clone, Copy, Debug)]
 pub struct ViewProjection {
@@ -84,15 +87,16 @@ impl View {
             ((at << grid.sample_bits()) - axis).as_vec2() / (SUBPIXELS as f32 * projection.focal)
         };
         let corners = [IVec2::ZERO, grid.size].map(corner);
-        let (mirrors, to_world) =
-            (projection.rotation.determinant() < 0.0, projection.rotation.inverse());
+        let mirrors = projection.rotation.determinant() < 0.0;
+        let to_world = projection.rotation.inverse();
         let slope = if projection.perspective {
             corners[0].abs().max(corners[1].abs())
         } else {
             Vec2::ZERO
         };
         let reach = (slope * slope + 1.0).map(f32::sqrt);
-        let (margin, pitch) = (4 + grid.stagger(), (1 << grid.sample_bits()) as f32);
+        let margin = SNAP_MARGIN + grid.stagger();
+        let pitch = (1 << grid.sample_bits()) as f32;
         let centers = [-margin, margin].map(|margin| (axis + margin).as_vec2() / pitch - 0.5);
         let sample_focal = projection.focal * (1 << grid.pixel_bits()) as f32;
         Self {
@@ -151,12 +155,5 @@ impl View {
     #[inline(always)]
     pub fn perspective_or_one<S: Simd>(&self, by: F32s<S>) -> F32s<S> {
         if self.projection.perspective { by } else { floats(by.simd, 1.0) }
-    }
-
-    /// The points of eye space that are this many pixels from the view's axis, at these depths.
-    #[inline(always)]
-    pub fn unproject<S: Simd>(&self, offset: [F32s<S>; 2], depth: F32s<S>) -> Vec3s<S> {
-        let scale = self.perspective_or_one(depth) * (1.0 / self.projection.focal);
-        Vec3s::new([offset[0] * scale, offset[1] * scale, depth])
     }
 }

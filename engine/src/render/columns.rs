@@ -2,6 +2,7 @@
 
 use hecs::{Archetype, ArchetypeColumn};
 
+use super::billboards::Quads;
 use super::inheritance::Inheritance;
 use crate::material::Material;
 use crate::mesh::Mesh;
@@ -49,15 +50,24 @@ impl<'w> Columns<'w> {
         children: Transforms<'a>,
     ) -> impl Iterator<Item = InstanceChunk<'a>> {
         let transforms = self.roots.as_ref().map_or(children, |roots| Transforms::Roots(roots));
-        self.chunks_of(transforms, self.meshes.as_deref().unwrap_or_default(), self.casts_shadows)
+        self.chunks_of(transforms, self.meshes.as_deref().unwrap_or_default())
+    }
+
+    /// The chunks of the entities' billboards, which cast no shadows.
+    pub fn billboard_chunks<'a>(
+        &'a self,
+        quads: Quads<'a>,
+    ) -> impl Iterator<Item = InstanceChunk<'a>> {
+        let chunks = self.chunks_of(Transforms::Roots(quads.transforms), quads.meshes);
+        let with_cells = chunks.zip(quads.cells.chunks(BATCH));
+        with_cells.map(|(chunk, cells)| InstanceChunk { cells, casts_shadows: false, ..chunk })
     }
 
     /// The chunks of these meshes, one for each entity.
-    pub fn chunks_of<'a>(
+    fn chunks_of<'a>(
         &'a self,
         transforms: Transforms<'a>,
         meshes: &'a [Mesh],
-        casts_shadows: bool,
     ) -> impl Iterator<Item = InstanceChunk<'a>> {
         (0..meshes.len()).step_by(BATCH).map(move |start| {
             let rows = || start..meshes.len().min(start + BATCH);
@@ -70,8 +80,9 @@ impl<'w> Columns<'w> {
                 meshes: &meshes[rows()],
                 materials: self.materials.as_ref().map_or(&[], |materials| &materials[rows()]),
                 tints: self.tints.as_ref().map_or(&[], |tints| &tints[rows()]),
+                cells: &[],
                 overrides: self.overrides,
-                casts_shadows,
+                casts_shadows: self.casts_shadows,
                 receives_shadows: self.receives_shadows,
             }
         })

@@ -6,7 +6,7 @@ use glam::Affine3;
 
 use super::visibility::Visibility;
 use crate::mesh::Mesh;
-use crate::raster::{BoundShader, InstanceChunk, Instances, ShaderGlobals, ShaderRunner};
+use crate::raster::{BoundShader, Instance, InstanceChunk, Instances, ShaderGlobals, ShaderRunner};
 use crate::recycle;
 use crate::shader::ShaderData;
 use crate::simd::*;
@@ -37,12 +37,53 @@ struct Displaced {
 fn hash_inputs(shader: &BoundShader<'_>, mesh: &Mesh, world: &Affine3) -> u64 {
     let BoundShader { data, parameters, globals } = *shader;
     let mut hasher = foldhash::quality::FixedState::default().build_hasher();
-    (data.stamp, mesh.data().stamp, world.to_cols_array().map(f32::to_bits)).hash(&mut hasher);
-    data.program.reads_time.then_some(globals.time.to_bits()).hash(&mut hasher);
-    (0..data.values.len())
-        .for_each(|slot| data.parameter(slot, parameters).to_bits().hash(&mut hasher));
-    data.textures.iter().for_each(|bound| bound.map.texture.current().stamp.hash(&mut hasher));
+    data.stamp.hash(&mut hasher);
+    mesh.data().stamp.hash(&mut hasher);
+    world.to_cols_array().map(f32::to_bits).hash(&mut hasher);
+    if data.program.reads_time {
+        globals.time.to_bits().hash(&mut hasher);
+    }
+    for slot in 0..data.values.len() {
+        data.parameter(slot, parameters).to_bits().hash(&mut hasher);
+    }
+    for bound in &data.textures {
+        bound.map.texture.current().stamp.hash(&mut hasher);
+    }
     hasher.finish()
+}
+
+/// An instance's vertex shader, unless nothing can show what it would do.
+fn shader_of<'a>(
+    instance: Instance<'a>,
+    visibility: &Visibility,
+    globals: ShaderGlobals,
+) -> Option<BoundShader<'a>> {
+    let data = instance.material().vertex_shader.as_ref()?.data();
+    let overrides = instance.overrides();
+    let bounds = instance.shared_mesh().bounds().transformed(&instance.matrix());
+    let may_show = !overrides.is_some_and(|it| it.is_hidden)
+        && visibility.may_show(bounds.grown(data.bound.unwrap_or(0.0)));
+    let parameters = overrides.and_then(|it| it.parameters.as_ref());
+    may_show.then_some(BoundShader { data, parameters, globals })
+}
+
+/// Brings the displaced copy of an instance's mesh up to date.
+fn displace(
+    runner: &mut ShaderRunner,
+    shader: &BoundShader<'_>,
+    instance: Instance<'_>,
+    copy: &mut Option<Displaced>,
+    level: SimdLevel,
+) {
+    let mesh = instance.shared_mesh();
+    let world = instance.matrix();
+    copy.take_if(|copy| !copy.mesh.is_copy_of(mesh));
+    let copy = copy.get_or_insert_with(|| Displaced { mesh: mesh.clone(), inputs: None });
+    let inputs = Some(hash_inputs(shader, mesh, &world));
+    if copy.inputs != inputs {
+        copy.inputs = inputs;
+        dispatch!(level, simd => runner.displace(simd, shader, mesh, &world, &mut copy.mesh));
+    }
 }
 
 impl Displacement {
@@ -72,22 +113,9 @@ impl Displacement {
         workers.for_each_with(runners, jobs, |runner, (first, copies)| {
             for (index, copy) in (first as u32..).zip(copies) {
                 let instance = Instances(chunks).get(index);
-                let (mesh, world, overrides) = (instance.shared_mesh(), instance.matrix(), instance.overrides());
-                let data = instance.material().vertex_shader.as_ref().map(|it| it.data());
-                let Some(data) = data.filter(|data| {
-                    let bounds = mesh.bounds().transformed(&world).grown(data.bound.unwrap_or(0.0));
-                    !overrides.is_some_and(|it| it.is_hidden) && visibility.may_show(bounds)
-                }) else {
-                    *copy = None;
-                    continue;
-                };
-                copy.take_if(|copy| !copy.mesh.is_copy_of(mesh));
-                let parameters = overrides.and_then(|it| it.parameters.as_ref());
-                let shader = BoundShader { data, parameters, globals };
-                let copy = copy.get_or_insert_with(|| Displaced { mesh: mesh.clone(), inputs: None });
-                let inputs = Some(hash_inputs(&shader, mesh, &world));
-                if std::mem::replace(&mut copy.inputs, inputs) != inputs {
-                    dispatch!(workers.simd, simd => runner.displace(simd, &shader, (mesh, &world), &mut copy.mesh));
+                match shader_of(instance, visibility, globals) {
+                    Some(shader) => displace(runner, &shader, instance, copy, workers.simd),
+                    None => *copy = None,
                 }
             }
         });

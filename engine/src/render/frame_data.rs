@@ -55,7 +55,8 @@ impl FrameData {
 
     /// The sRGB red, green and blue of each pixel, and its alpha, which they are not multiplied by.
     pub fn rgba(&self) -> impl ExactSizeIterator<Item = [u8; 4]> {
-        let (alphas, srgb) = (self.picture.plane(Plane::Alpha), Srgb::tables());
+        let alphas = self.picture.plane(Plane::Alpha);
+        let srgb = Srgb::tables();
         self.picture.plane(Plane::Color).iter().enumerate().map(move |(index, pixel)| {
             let alpha = if self.has_alpha { alphas[index] as u8 } else { u8::MAX };
             let [_, red, green, blue] = pixel.to_be_bytes().map(|level| match alpha {

@@ -63,7 +63,8 @@ impl Inheritance {
 
     /// Climbs to the first ancestor that has been visited, then settles the way back down.
     fn visit(&mut self, entity: Entity, links: &PreparedView<'_, Link>) {
-        let (OverrideTable { by_id, entries }, mut above) = (&mut self.table, NOTHING);
+        let OverrideTable { by_id, entries } = &mut self.table;
+        let mut above = NOTHING;
         let mut next = Some(entity);
         while let Some((entity, (parent, _))) = next.and_then(|it| Some((it, links.get(it)?))) {
             let id = entity.id() as usize;

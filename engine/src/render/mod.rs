@@ -9,7 +9,9 @@ mod inheritance;
 mod lights;
 pub(crate) mod renderer;
 mod settings;
+pub(crate) mod subject;
 mod uniforms;
+mod view_drawer;
 mod visibility;
 
 pub use frame_data::FrameData;

@@ -3,41 +3,24 @@
 use std::mem::take;
 use std::time::Duration;
 
-use glam::{Affine3, UVec2, Vec2};
+use glam::{UVec2, Vec2};
 use hecs::{Entity, World};
 
-use super::billboards::Billboards;
 use super::columns::Columns;
 use super::compositor::{Compositor, Finish};
 use super::displacement::Displacement;
 use super::inheritance::Inheritance;
-use super::lights::Lights;
-use super::settings::{Counts, RenderScale, RenderSettings};
-use super::uniforms::{projection_of, uniforms};
+use super::lights::{LightScene, Lights};
+use super::settings::Counts;
+use super::subject::Subject;
+use super::view_drawer::{FrameScene, ViewDrawer, Viewpoint, clear, nothing_drawn};
 use super::visibility::Visibility;
-use crate::color::Color;
 use crate::material::Material;
-use crate::raster::{
-    Culling, FrameStats, InstanceChunk, Instances, OverrideTable, ParticleRun, Pipeline, Plane,
-    ShaderGlobals, Target, Transforms, ViewInputs, WorldMatrices, blank,
-};
+use crate::raster::{InstanceChunk, ShaderGlobals, StageTimes, Target, Transforms};
 use crate::recycle::recycle;
-use crate::scene::hierarchy::Hierarchy;
-use crate::scene::views::{CameraView, Views};
-use crate::scene::{Emitter, Environment, Eye, PostEffects, RenderTarget, Tint, animation};
+use crate::scene::views::Views;
+use crate::scene::{Eye, PostEffects, RenderTarget, animation};
 use crate::shader::ShaderData;
-use crate::workers::Workers;
-
-/// Everything that a frame is drawn from.
-pub(crate) struct Subject<'a> {
-    pub world: &'a World,
-    pub hierarchy: &'a Hierarchy,
-    pub environment: &'a Environment,
-    pub settings: &'a RenderSettings,
-    pub scale: RenderScale,
-    pub time: f32,
-    pub workers: &'a Workers,
-}
 
 /// What drawing a frame found and cost.
 #[derive(Clone, Copy, Debug, Default)]
@@ -64,24 +47,6 @@ pub(crate) struct Renderer {
     chunks: Vec<InstanceChunk<'static>>,
 }
 
-/// The memory that one view after another is drawn with.
-#[derive(Default)]
-struct ViewDrawer {
-    pipeline: Pipeline,
-    billboards: Billboards,
-    chunks: Vec<InstanceChunk<'static>>,
-    particles: Vec<ParticleRun<'static>>,
-}
-
-/// What the views of a frame share.
-struct Shared<'a> {
-    subject: &'a Subject<'a>,
-    columns: &'a [Columns<'a>],
-    chunks: &'a [InstanceChunk<'a>],
-    lights: &'a Lights,
-    overrides: &'a OverrideTable,
-}
-
 impl Renderer {
     /// Finds the views and the lights, and poses the skinned and morphed meshes that they may show.
     /// It comes before each [`Renderer::draw`].
@@ -89,14 +54,13 @@ impl Renderer {
         let Subject { world, hierarchy, settings, workers, .. } = *subject;
         self.views.find(world, frame);
         self.inheritance.update(world);
-        self.lights.collect(world, hierarchy, &self.inheritance.table);
+        self.lights.collect(LightScene { world, hierarchy, overrides: &self.inheritance.table });
         self.visibility.update(&self.views.all, &self.lights, settings, &subject.scale);
-        let (overrides, visibility) = (&self.inheritance.table, &self.visibility);
         animation::deform(world, workers, |entity, bounds| {
             // A part that a game has taken from its parent is rare, and is always posed.
             let Some(matrix) = hierarchy.child(entity) else { return true };
             let bounds = bounds.transformed(matrix).grown(vertex_bound(world, entity));
-            overrides.shows(entity.id(), u32::MAX) && visibility.may_show(bounds)
+            self.inheritance.table.shows(entity.id(), u32::MAX) && self.visibility.may_show(bounds)
         });
     }
 
@@ -120,106 +84,43 @@ impl Renderer {
         let first = self.views.on_screen().first().map(|view| view.eye);
         self.frozen = self.frozen.or(first).filter(|_| subject.settings.freeze_culling);
         self.drawer.pipeline.start_frame();
-        let (lights, overrides) = (&self.lights, &self.inheritance.table);
-        let shared = Shared { subject, columns: &columns, chunks: &chunks, lights, overrides };
-        let (mut counts, mut times) = (None, [Duration::ZERO; 4]);
+        let scene = FrameScene {
+            subject,
+            columns: &columns,
+            chunks: &chunks,
+            lights: &self.lights,
+            overrides: &self.inheritance.table,
+            visibility: &self.visibility,
+        };
+        let mut counts = None;
+        let mut times = StageTimes::default();
         for (index, view) in self.views.all.iter().enumerate() {
             let camera = world.entity(view.eye.entity).expect("the view has just been found");
             let is_first = first.is_some_and(|eye| eye.entity == view.eye.entity);
+            let viewpoint =
+                Viewpoint { index, eye: &view.eye, frozen: self.frozen.filter(|_| is_first) };
             let draw = |target: Target<'_>| {
-                let (frozen, visible) =
-                    (self.frozen.filter(|_| is_first), (&self.visibility, index));
-                let (stats, instances) = self.drawer.draw(&shared, (view, frozen), visible, target);
-                counts = counts.or(is_first.then(|| count(&stats, instances)));
-                let stages = [stats.gather, stats.visibility, stats.shadows, stats.shade];
-                times = std::array::from_fn(|k| times[k] + stages[k]);
+                let drawn = self.drawer.draw(&scene, &viewpoint, target);
+                counts = counts.or(is_first.then_some(drawn.counts));
+                times += drawn.times;
             };
             let effects = camera.get::<&PostEffects>();
-            let finish =
-                Finish { effects: effects.as_ref().map_or(&[], |it| &it.0), time, workers };
+            let effects = effects.as_ref().map_or(&[][..], |it| &it.0);
+            let finish = Finish { effects, time, workers };
             match camera.get::<&RenderTarget>() {
                 Some(target) => self.compositor.draw_to_texture(&target.texture, &finish, draw),
-                None => self.compositor.draw_to_frame(
-                    frame.crop(view.corner, view.size),
-                    &subject.scale,
-                    &finish,
-                    draw,
-                ),
+                None => {
+                    let target = frame.crop(view.corner, view.size);
+                    self.compositor.draw_to_frame(target, &subject.scale, &finish, draw);
+                }
             }
         }
-        let counts =
-            counts.unwrap_or_else(|| count(&nothing_drawn(&chunks), instance_count(&chunks)));
+        let counts = counts.unwrap_or_else(|| nothing_drawn(&chunks));
         self.chunks = recycle(chunks);
         self.columns = recycle(columns);
         self.displacement.release();
 
-        let names = ["gather", "visibility", "shadows", "shade"];
-        Report { counts, stages: std::array::from_fn(|k| (names[k], times[k])) }
-    }
-}
-
-impl ViewDrawer {
-    /// Draws one view, culled from the `frozen` eye if there is one. It returns the number of instances too.
-    fn draw(
-        &mut self,
-        shared: &Shared<'_>,
-        (view, frozen): (&CameraView, Option<Eye>),
-        (visibility, index): (&Visibility, usize),
-        mut target: Target<'_>,
-    ) -> (FrameStats, u64) {
-        let Subject { world, hierarchy, environment, settings, time, workers, .. } =
-            *shared.subject;
-        let Some(projection) = projection_of(&view.eye, target.size.y) else {
-            clear(&mut target, environment);
-            return (nothing_drawn(shared.chunks), instance_count(shared.chunks));
-        };
-        self.billboards.face(&view.eye, world, hierarchy);
-        let (mut chunks, mut first) = (recycle(take(&mut self.chunks)), 0);
-        chunks.extend_from_slice(shared.chunks);
-        for columns in shared.columns.iter().filter(|it| it.has_billboards) {
-            let rows = first..first + columns.ids.len();
-            first = rows.end;
-            let transforms = Transforms::Roots(&self.billboards.transforms[rows.clone()]);
-            chunks.extend(columns.chunks_of(transforms, &self.billboards.meshes[rows], false));
-        }
-
-        let (mut emitters, layers) =
-            (world.query::<(Entity, &Emitter, Option<&Tint>)>(), view.eye.camera.layers.0);
-        let mut particles = recycle(take(&mut self.particles));
-        for (entity, emitter, tint) in emitters.iter() {
-            let is_in_view =
-                emitter.bounds().is_some_and(|bounds| visibility.may_see(index, bounds));
-            if is_in_view && shared.overrides.shows(entity.id(), layers) {
-                let inherited =
-                    shared.overrides.get(entity.id()).map_or(Color::WHITE, |it| it.tint);
-                particles.extend(emitter.runs(tint.map_or(inherited, |tint| tint.0 * inherited)));
-            }
-        }
-
-        let inputs = ViewInputs {
-            instances: Instances(&chunks),
-            particles: &particles,
-            layers,
-            time,
-            uniforms: uniforms(environment, settings.view, shared.lights),
-            projection,
-            culling_projection: frozen.and_then(|eye| projection_of(&eye, target.size.y)),
-            culling: Culling {
-                backface: settings.backface_culling,
-                frustum: settings.frustum_culling,
-                occlusion: settings.occlusion_culling,
-            },
-            multisampled: environment.samples > 1,
-        };
-        let drawn = (self.pipeline.draw(&inputs, target, workers), instance_count(&chunks));
-        (self.chunks, self.particles) = (recycle(chunks), recycle(particles));
-        drawn
-    }
-}
-
-impl WorldMatrices for Hierarchy {
-    fn world_matrix(&self, id: u32) -> &Affine3 {
-        self.child_with_id(id)
+        Report { counts, stages: times.named() }
     }
 }
 
@@ -227,32 +128,4 @@ impl WorldMatrices for Hierarchy {
 fn vertex_bound(world: &World, entity: Entity) -> f32 {
     let material = ShaderData::any_moves_vertices().then(|| world.get::<&Material>(entity).ok());
     material.flatten().and_then(|it| it.data().vertex_shader.as_ref()?.data().bound).unwrap_or(0.0)
-}
-
-fn clear(target: &mut Target<'_>, environment: &Environment) {
-    let background = if target.has(Plane::Alpha) { 0 } else { environment.background.to_hex() };
-    for plane in Plane::ALL {
-        let word = if plane == Plane::Color { background } else { blank(plane) };
-        target.rows(plane).for_each(|row| row.fill(word));
-    }
-}
-
-fn instance_count(chunks: &[InstanceChunk<'_>]) -> u64 {
-    chunks.iter().map(|chunk| chunk.ids.len() as u64).sum()
-}
-
-fn nothing_drawn(chunks: &[InstanceChunk<'_>]) -> FrameStats {
-    FrameStats {
-        triangles: chunks.iter().map(InstanceChunk::triangles).sum(),
-        ..FrameStats::default()
-    }
-}
-
-fn count(stats: &FrameStats, instances: u64) -> Counts {
-    Counts {
-        triangles: stats.triangles,
-        drawn: stats.in_frustum - stats.hidden,
-        frustum_culled: instances - stats.in_frustum,
-        occlusion_culled: stats.hidden,
-    }
 }

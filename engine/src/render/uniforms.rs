@@ -5,7 +5,8 @@ use glam::{Mat3, Vec3};
 use super::lights::Lights;
 use super::settings::ViewMode;
 use crate::raster::{
-    Background, DrawMode, FogUniforms, FrameUniforms, ToneUniforms, ViewProjection,
+    Background, DrawMode, FogUniforms, FrameUniforms, ParticleRun, SkyColors, ToneCurve,
+    ToneUniforms, ViewProjection,
 };
 use crate::scene::{Environment, Eye, ToneMapping};
 
@@ -26,6 +27,7 @@ pub(super) fn uniforms<'a>(
     environment: &'a Environment,
     view: ViewMode,
     lights: &'a Lights,
+    particles: &'a [ParticleRun<'a>],
 ) -> FrameUniforms<'a> {
     FrameUniforms {
         mode: match view {
@@ -36,20 +38,32 @@ pub(super) fn uniforms<'a>(
         background: match (&environment.panorama, environment.sky) {
             (Some(panorama), _) => Background::Panorama(panorama),
             (None, Some(sky)) => Background::Sky {
-                colors: [sky.zenith, sky.horizon, sky.ground].map(|color| color.to_vec3()),
+                colors: SkyColors {
+                    zenith: sky.zenith.to_vec3(),
+                    horizon: sky.horizon.to_vec3(),
+                    ground: sky.ground.to_vec3(),
+                },
                 lighting: sky.lighting,
             },
             (None, None) => Background::Color(environment.background.to_vec3()),
         },
         anisotropy: environment.anisotropy.clamp(1, 16),
         tone: ToneUniforms {
-            exposure: environment.exposure,
-            neutral: environment.tone_mapping == ToneMapping::Neutral,
+            exposure: if environment.exposure > 0.0 {
+                environment.exposure.min(ToneUniforms::MOST_LIGHT)
+            } else {
+                0.0
+            },
+            curve: match environment.tone_mapping {
+                ToneMapping::None => ToneCurve::Clip,
+                ToneMapping::Neutral => ToneCurve::Neutral,
+            },
             bloom: if environment.bloom > 0.0 { environment.bloom.min(1.0) } else { 0.0 },
         },
         ambient: environment.ambient.to_vec3(),
         suns: &lights.suns,
-        local_lights: &lights.local_lights,
+        lamps: &lights.lamps,
+        particles,
         fog: environment.fog.map(|fog| FogUniforms {
             color: fog.color.to_vec3(),
             start: fog.start,

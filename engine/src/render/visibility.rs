@@ -8,13 +8,10 @@ use glam::{UVec2, Vec2, Vec3, Vec4};
 use super::lights::Lights;
 use super::settings::{RenderScale, RenderSettings};
 use crate::geometry::Aabb;
+use crate::raster::SHADOW_REACH;
 use crate::scene::Eye;
 use crate::scene::views::CameraView;
 
-/// A pixel reads a shadow map a texel around its own point, along its face. Where the light grazes the
-/// face, that is a long way. So with shadows, the frustum is larger than the view by this many pixels
-/// on all six sides, to hold every caster that it can read.
-const SHADOW_MARGIN: f32 = 128.0;
 /// The margin around a caster, as a share of its distance from a point or spot light.
 const LOCAL_MARGIN: f32 = 0.05;
 
@@ -34,9 +31,10 @@ impl Visibility {
         scale: &RenderScale,
     ) {
         let suns = lights.suns.iter().filter(|sun| sun.casts_shadows);
-        let local = lights.local_lights.iter().filter(|light| light.casts_shadows);
+        let local = lights.lamps.iter().filter(|light| light.casts_shadows);
         let has_shadows = suns.clone().next().is_some() || local.clone().next().is_some();
-        let margin = if has_shadows { SHADOW_MARGIN } else { 1.0 };
+        // The frustum must hold every caster that a pixel can read.
+        let margin = if has_shadows { SHADOW_REACH } else { 1.0 };
         let culls = settings.frustum_culling && !settings.freeze_culling;
         let frustum = |view: &CameraView| Frustum::new(&view.eye, scale.of(view.size), margin);
         self.frusta.clear();
@@ -121,25 +119,38 @@ struct Frustum {
     planes: [Vec4; 6],
 }
 
+/// A frustum in the eye's own space. At a view depth `z`, it reaches `slope * z + offset` to each side.
+struct Extent {
+    slope: Vec2,
+    offset: Vec2,
+    near: f32,
+    far: f32,
+}
+
 impl Frustum {
     /// It is larger than the view by `extra_pixels` on each side.
     fn new(eye: &Eye, size: UVec2, extra_pixels: f32) -> Self {
-        let (camera, size) = (eye.camera, size.as_vec2());
-        let half = (size + 2.0 * extra_pixels) / (size.y * camera.zoom().abs());
-        // The same in units of the world, at a view depth of 1.
-        let margin = 2.0 * extra_pixels / (size.y * camera.zoom().abs());
-        // At a view depth `z`, the frustum reaches `slope * z + offset` to each side.
-        let (slope, offset, near, far) = match camera.is_perspective() {
-            true => (half, Vec2::ZERO, camera.near * (1.0 - margin), camera.far * (1.01 + margin)),
-            false => {
-                // Far from an orthographic camera, a shadow map's texels outgrow its pixels.
-                let extra = camera.near.abs().max(camera.far.abs()) * 0.005;
-                (
-                    Vec2::ZERO,
-                    half + extra,
-                    camera.near - margin - extra,
-                    camera.far + margin + extra,
-                )
+        let camera = eye.camera;
+        let size = size.as_vec2();
+        // In units of the world, at a view depth of 1.
+        let pixel = 2.0 / (size.y * camera.zoom().abs());
+        let margin = extra_pixels * pixel;
+        let half = size * (pixel / 2.0) + margin;
+        let Extent { slope, offset, near, far } = if camera.is_perspective() {
+            Extent {
+                slope: half,
+                offset: Vec2::ZERO,
+                near: camera.near * (1.0 - margin),
+                far: camera.far * (1.01 + margin),
+            }
+        } else {
+            // Far from an orthographic camera, a shadow map's texels outgrow its pixels.
+            let extra = camera.near.abs().max(camera.far.abs()) * 0.005;
+            Extent {
+                slope: Vec2::ZERO,
+                offset: half + extra,
+                near: camera.near - margin - extra,
+                far: camera.far + margin + extra,
             }
         };
         let in_eye_space = [
@@ -161,7 +172,8 @@ impl Frustum {
     /// Whether the sphere is inside all planes at some moment of its sweep. Each plane cuts the
     /// range of moments short, as in Cyrus-Beck line clipping. NaN cuts nothing.
     fn touches(&self, sphere: Sphere, sweep: Sweep) -> bool {
-        let (mut first, mut last) = (0.0f32, sweep.end);
+        let mut first = 0.0f32;
+        let mut last = sweep.end;
         for plane in self.planes {
             let center = plane.dot((sphere.center - self.eye).extend(1.0));
             let inside = center + sphere.radius + sweep.margin;

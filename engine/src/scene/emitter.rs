@@ -12,7 +12,7 @@ use crate::error::warn_once;
 use crate::geometry::Aabb;
 use crate::limits;
 use crate::random::Random;
-use crate::raster::{Keys, ParticleLook, ParticleRun};
+use crate::raster::{Keys, ParticleLook, ParticleRun, SpriteSheet};
 use crate::texture::Texture;
 
 /// Makes particles where its entity is. Once born they move through the world on their own, and touch
@@ -256,7 +256,10 @@ impl Emitter {
             tint: Vec4::from(tint.to_array()),
             is_additive: self.additive,
             softness: self.softness,
-            texture: self.texture.as_ref().map(|it| (it, drawn_sheet(self.sheet).into())),
+            sheet: self
+                .texture
+                .as_ref()
+                .map(|texture| SpriteSheet { texture, size: drawn_sheet(self.sheet) }),
         };
         let (older, newer) = self.particles.groups.as_slices();
         let runs = older.chunks(ParticleRun::GROUPS).chain(newer.chunks(ParticleRun::GROUPS));

@@ -70,7 +70,8 @@ macro_rules! for_each_component {
 
             /// This where `share` is 0, and `other` where it is 1.
             pub fn mix(self, other: impl Into<Self>, share: impl Into<Self>) -> Self {
-                let (other, share): (Self, Self) = (other.into(), share.into());
+                let other: Self = other.into();
+                let share: Self = share.into();
                 self + (other - self) * share
             }
 
@@ -81,7 +82,8 @@ macro_rules! for_each_component {
 
             /// Eases from 0 at `start` to 1 at `end`.
             pub fn smoothstep(self, start: impl Into<Self>, end: impl Into<Self>) -> Self {
-                let (start, end): (Self, Self) = (start.into(), end.into());
+                let start: Self = start.into();
+                let end: Self = end.into();
                 let share = ((self - start) / (end - start)).clamp(0.0, 1.0);
                 share * share * (3.0 - share * 2.0)
             }

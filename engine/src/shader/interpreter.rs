@@ -11,8 +11,23 @@ use crate::simd::*;
 
 /// Fragments in a batch: enough to dwarf the cost of starting a loop, and few enough for all columns
 /// to stay in the nearest cache.
-pub(crate) const BATCH_LEN: usize = 128;
-const GROUPS: usize = BATCH_LEN / LANES;
+pub(crate) const BATCH_LEN: usize = 256;
+/// The groups of eight in a batch.
+pub(crate) const GROUPS: usize = BATCH_LEN / LANES;
+
+/// A bit for each group of a batch.
+pub(crate) type GroupSet = u32;
+
+/// The first `count` groups, of which there is at least one.
+#[inline(always)]
+pub(crate) fn first_groups(count: usize) -> GroupSet {
+    GroupSet::MAX >> (GroupSet::BITS as usize - count)
+}
+
+#[inline(always)]
+pub(crate) fn groups_in(set: GroupSet) -> impl Iterator<Item = usize> {
+    set_bits(set.into()).map(|group| group % GROUPS)
+}
 
 /// Cells let one instruction read some registers while it writes another.
 #[derive(Default)]
@@ -80,7 +95,8 @@ impl Registers {
     #[simd]
     pub fn execute<S: Simd>(&self, simd: S, operation: Operation, instruction: &Instruction) {
         let [first, second, third] = each!(k in 3 => self.read(instruction.arguments[k]));
-        let (zero, one) = (floats(simd, 0.0), floats(simd, 1.0));
+        let zero = floats(simd, 0.0);
+        let one = floats(simd, 1.0);
         macro_rules! with {
             ($($name:ident = $reader:ident),* => $value:expr) => {
                 fill!(self, instruction, |at| {
@@ -118,7 +134,7 @@ impl Registers {
             Operation::Bits { first: lowest, count } => with!(a = first => {
                 (a.bitcast::<I32s<S>>() >> lowest & ((1 << count) - 1)).to_float::<F32s<S>>()
             }),
-            Operation::DecodeSrgb => with!(a = first => srgb::decode_channel(a * (1.0 / 255.0))),
+            Operation::DecodeSrgb => with!(a = first => srgb::decode(a, 255.0)),
         }
     }
 }

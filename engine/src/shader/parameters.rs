@@ -56,7 +56,8 @@ pub struct ShaderParameters(Arc<Vec<(Stamp, usize, f32)>>);
 impl ShaderParameters {
     /// Sets one parameter of one shader. Fails as [`Shader::set`] does.
     pub fn set<T: Parameter>(&mut self, shader: &Shader, name: &str, value: T) -> Result {
-        let (stamp, own) = (shader.data().stamp, Arc::make_mut(&mut self.0));
+        let stamp = shader.data().stamp;
+        let own = Arc::make_mut(&mut self.0);
         for (slot, number) in shader.data().slots(name, value)? {
             own.retain(|entry| (entry.0, entry.1) != (stamp, slot));
             own.push((stamp, slot, number));
@@ -113,7 +114,8 @@ impl ShaderData {
             let names = Vec::from_iter(self.parameters.iter().map(|known| &known.0));
             return Err(format!("the shader has no parameter {name:?}; it has {names:?}").into());
         };
-        let (wanted, given) = (slots.len(), T::Value::COUNT);
+        let wanted = slots.len();
+        let given = T::Value::COUNT;
         if wanted != given {
             return Err(format!("the parameter {name:?} has {wanted} numbers, not {given}").into());
         }

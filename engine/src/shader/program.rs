@@ -39,7 +39,17 @@ impl Varyings {
 
     #[inline(always)]
     pub fn has_any<const N: usize>(self, varyings: [Varying; N]) -> bool {
-        self.0 & varyings.into_iter().fold(0, |bits, varying| bits | 1 << varying as u32) != 0
+        self.0 & Self::of(varyings).0 != 0
+    }
+
+    #[inline(always)]
+    pub fn has_other_than<const N: usize>(self, varyings: [Varying; N]) -> bool {
+        self.0 & !Self::of(varyings).0 != 0
+    }
+
+    #[inline(always)]
+    fn of<const N: usize>(varyings: [Varying; N]) -> Self {
+        Self(varyings.into_iter().fold(0, |bits, varying| bits | 1 << varying as u32))
     }
 
     fn add(&mut self, varying: Varying) {
@@ -64,54 +74,32 @@ pub(crate) struct Program {
 
 impl Program {
     pub(super) fn new(nodes: &[Node], outputs: &[Output<Id>]) -> Result<Self> {
-        let (mut is_uniform, mut is_per_light) = (Vec::<bool>::new(), Vec::<bool>::new());
-        for node in nodes {
-            let mut arguments = node.arguments().iter();
-            is_uniform.push(match node {
-                Node::Constant(_) | Node::Uniform(_) => true,
-                Node::Operation(..) => arguments.clone().all(|&id| is_uniform[id]),
-                _ => false,
-            });
-            is_per_light.push(match node {
-                Node::Input(varying, _) => matches!(
-                    varying,
-                    Varying::LightDirection | Varying::LightColor | Varying::LightStrength
-                ),
-                _ => arguments.any(|&id| is_per_light[id]),
-            });
-        }
-        if outputs.iter().any(|it| is_per_light[it.value] && it.varying != Varying::Radiance) {
+        let rates = rates(nodes);
+        let is_per_light = |id: Id| rates[id] == Rate::PerLight;
+        if outputs.iter().any(|it| is_per_light(it.value) && it.varying != Varying::Radiance) {
             return Err("a value of one light is used outside the closure of `lighting`".into());
         }
+        let mut last_uses = last_uses(nodes, outputs, &rates);
+        let mut order = Vec::from_iter((0..nodes.len()).filter(|&id| last_uses[id].is_some()));
+        order.sort_by_key(|&id| is_per_light(id));
 
-        // The last node that reads each one; `None` if it is dead. Outputs are kept to the end, and so
-        // is all that the lights take from the main part.
-        let mut last_use = vec![None; nodes.len()];
-        outputs.iter().for_each(|output| last_use[output.value] = Some(Id::MAX));
-        for id in (0..nodes.len()).rev() {
-            for &argument in last_use[id].map_or(&[][..], |_| nodes[id].arguments()) {
-                let until = if is_per_light[id] == is_per_light[argument] { id } else { Id::MAX };
-                last_use[argument] = last_use[argument].max(Some(until));
-            }
-        }
-
-        let (mut program, mut free) = (Self::default(), Vec::new());
+        // Linear scan allocation: a register is free again once its last reader has run.
+        let mut program = Self::default();
+        let mut free = Vec::new();
         let mut registers = vec![Register::default(); nodes.len()];
-        let live = Vec::from_iter((0..nodes.len()).filter(|&id| last_use[id].is_some()));
-        let part = |per_light| {
-            live.iter().filter(|&&id| is_per_light[id] == per_light).copied().collect::<Vec<_>>()
-        };
-        for id in [part(false), part(true)].concat() {
+        for id in order {
             let index = free.pop().unwrap_or(program.registers);
             program.registers = program.registers.max(index + 1);
-            registers[id] = Register { index, is_uniform: is_uniform[id] };
+            registers[id] = Register { index, is_uniform: rates[id] == Rate::Uniform };
             let mut arguments = [Register::default(); 6];
             for (register, &argument) in arguments.iter_mut().zip(nodes[id].arguments()) {
                 *register = registers[argument];
-                free.extend(last_use[argument].take_if(|last| *last == id).map(|_| register.index));
+                if last_uses[argument].take_if(|last| *last == id).is_some() {
+                    free.push(register.index);
+                }
             }
             program.note(nodes[id]);
-            let part = if is_per_light[id] { &mut program.per_light } else { &mut program.main };
+            let part = if is_per_light(id) { &mut program.per_light } else { &mut program.main };
             part.push(Instruction { node: nodes[id], arguments, result: registers[id] });
         }
         for &Output { varying, component, value } in outputs {
@@ -133,11 +121,50 @@ impl Program {
             _ => {}
         }
     }
+}
 
-    /// The components of a varying that it writes, with their registers.
-    #[inline(always)]
-    pub fn outputs_of(&self, varying: Varying) -> impl Iterator<Item = (usize, Register)> {
-        let outputs = self.outputs.iter().filter(move |output| output.varying == varying);
-        outputs.map(|output| (output.component, output.value))
+/// How often a node's value changes, from least to most.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Rate {
+    Uniform,
+    PerFragment,
+    PerLight,
+}
+
+/// Each node's rate. Its arguments come before it.
+fn rates(nodes: &[Node]) -> Vec<Rate> {
+    let mut rates: Vec<Rate> = Vec::new();
+    for node in nodes {
+        let own = match node {
+            Node::Constant(_) | Node::Uniform(_) | Node::Operation(..) => Rate::Uniform,
+            Node::Input(
+                Varying::LightDirection | Varying::LightColor | Varying::LightStrength,
+                _,
+            ) => Rate::PerLight,
+            _ => Rate::PerFragment,
+        };
+        let rate = node.arguments().iter().map(|&id| rates[id]).fold(own, Rate::max);
+        rates.push(rate);
     }
+    rates
+}
+
+/// The last node that reads each one; `None` if it is dead. Outputs are kept to the end, and so is all
+/// that the lights take from the main part.
+fn last_uses(nodes: &[Node], outputs: &[Output<Id>], rates: &[Rate]) -> Vec<Option<Id>> {
+    let is_per_light = |id: Id| rates[id] == Rate::PerLight;
+    let mut last_uses = vec![None; nodes.len()];
+    for output in outputs {
+        last_uses[output.value] = Some(Id::MAX);
+    }
+    for id in (0..nodes.len()).rev() {
+        if last_uses[id].is_none() {
+            continue;
+        }
+        for &argument in nodes[id].arguments() {
+            let until = if is_per_light(id) == is_per_light(argument) { id } else { Id::MAX };
+            last_uses[argument] = last_uses[argument].max(Some(until));
+        }
+    }
+    last_uses
 }

@@ -181,7 +181,8 @@ impl PostEffect {
     /// Records an effect. Fails past a [limit](crate::limits).
     pub fn new(shade: impl FnOnce(&mut Pixel)) -> Result<Self> {
         let data = ShaderData::record(None, |results| {
-            let (screen_position, color) = (input(Varying::Pixel), 0.0.into());
+            let screen_position = input(Varying::Pixel);
+            let color = 0.0.into();
             let mut pixel =
                 Pixel { color, screen_position, screen_size: screen_size(), time: time() };
             pixel.color = pixel.color_at(screen_position);
@@ -230,7 +231,8 @@ impl Pixel {
 
     /// The unit normal in the world, before any normal map; zero where no solid surface is.
     pub fn normal_at(&self, position: impl Into<Float2>) -> Float3 {
-        let (word, zero) = (read(Buffer::Normal, position.into()), (1 << (NORMAL_BITS - 1)) as f32);
+        let word = read(Buffer::Normal, position.into());
+        let zero = (1 << (NORMAL_BITS - 1)) as f32;
         (Float3::from_fn(|k| bits(word, k as u32 * NORMAL_BITS, NORMAL_BITS)) - zero) / (zero - 1.0)
     }
 }

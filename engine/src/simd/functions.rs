@@ -17,12 +17,42 @@ pub(crate) fn ceil_log2<S: Simd>(values: F32s<S>) -> I32s<S> {
     ((values.bitcast::<I32s<S>>() + ((1 << 23) - 1)) >> 23) - 127
 }
 
+/// The exponent of the greatest power of two that is no more than each of these positive numbers.
+#[inline(always)]
+pub(crate) fn floor_log2<S: Simd>(values: F32s<S>) -> I32s<S> {
+    (values.bitcast::<I32s<S>>() >> 23) - 127
+}
+
+/// Two to each of these powers, from 0 to 30.
+#[inline(always)]
+pub(crate) fn two_to_the<S: Simd>(exponents: I32s<S>) -> I32s<S> {
+    ((exponents + 127) << 23).bitcast::<F32s<S>>().to_int()
+}
+
+/// What [`rounded_low_bits`] gives for 0.
+pub(crate) const ROUNDED_ZERO: i32 = ((3 << 22) as f32).to_bits() as i32;
+
+/// [`ROUNDED_ZERO`] plus the nearest whole number to each, which must be within 2²² of 0. A float that large
+/// has no bits after the point, so adding it rounds, and its bits then count.
+#[inline(always)]
+pub(crate) fn rounded_low_bits<S: Simd>(values: F32s<S>) -> I32s<S> {
+    (values + f32::from_bits(ROUNDED_ZERO as u32)).bitcast()
+}
+
+/// The greatest power of two that is no more than each of these positive numbers.
+#[inline(always)]
+pub(crate) fn floor_power_of_two<S: Simd>(values: F32s<S>) -> F32s<S> {
+    const MANTISSA: i32 = (1 << 23) - 1;
+    (values.bitcast::<I32s<S>>() & !MANTISSA).bitcast()
+}
+
 /// The angle of the point `(x, y)` in turns, from -1/2 to 1/2, to within a few millionths.
 #[inline(always)]
 pub(crate) fn atan2_turns<S: Simd>(y: F32s<S>, x: F32s<S>) -> F32s<S> {
     // Abramowitz and Stegun, formula 4.4.47, for the first eighth of the circle.
     const ARCTANGENT: [f32; 5] = [0.999_866, -0.330_299_5, 0.180_141, -0.085_133, 0.020_835_1];
-    let (across, up) = (x.abs(), y.abs());
+    let across = x.abs();
+    let up = y.abs();
     let ratio = across.at_most(up) / across.at_least(up).at_least(f32::MIN_POSITIVE);
     let angle = ratio * quartic(ratio * ratio, ARCTANGENT) * (1.0 / std::f32::consts::TAU);
     let angle = up.simd_gt(across).select(0.25 - angle, angle);

@@ -44,19 +44,37 @@ pub(crate) fn lane_numbers<S: Simd>(simd: S) -> I32s<S> {
     I32s::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7])
 }
 
+/// `first`, one more, and so on.
+#[inline(always)]
+pub(crate) fn counting_from<S: Simd>(simd: S, first: f32) -> F32s<S> {
+    lane_numbers(simd).to_float::<F32s<S>>() + first
+}
+
 /// Whether all lanes are equal.
 #[inline(always)]
 pub(crate) fn is_uniform<S: Simd>(values: I32s<S>) -> bool {
     values.simd_eq(values[0]).all_true()
 }
 
+/// The bits that are set in any lane.
+#[inline(always)]
+pub(crate) fn union_of_lanes<S: Simd>(values: I32s<S>) -> i32 {
+    let (low, high) = values.split();
+    let [first, second]: [u64; 2] = bytemuck::cast((low | high).to_array());
+    let both = first | second;
+    (both | both >> 32) as i32
+}
+
 /// The positions of the set bits, lowest first.
 #[inline(always)]
 pub(crate) fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
-        let lane = (bits != 0).then(|| bits.trailing_zeros() as usize);
-        bits &= bits.wrapping_sub(1);
-        lane
+        if bits == 0 {
+            return None;
+        }
+        let position = bits.trailing_zeros() as usize;
+        bits &= bits - 1;
+        Some(position)
     })
 }
 
@@ -82,7 +100,8 @@ pub(crate) fn bits_of(lanes: [bool; LANES]) -> u64 {
 /// The items from `start`. Lanes past the end of the list repeat its last.
 #[inline(always)]
 pub(crate) fn eight<T>(list: &[T], start: usize) -> [&T; LANES] {
-    let (rest, last) = (&list[start..], list.len() - start - 1);
+    let rest = &list[start..];
+    let last = rest.len() - 1;
     match rest.first_chunk::<LANES>() {
         Some(whole) => each!(lane in LANES => &whole[lane]),
         None => each!(lane in LANES => &rest[lane.min(last)]),
@@ -147,6 +166,18 @@ pub(crate) fn load_ints<S: Simd>(simd: S, list: &[i32], at: usize) -> I32s<S> {
 #[inline(always)]
 pub(crate) fn load_floats<S: Simd>(simd: S, list: &[f32], at: usize) -> F32s<S> {
     F32s::from_slice(simd, &list[at..at + LANES])
+}
+
+/// Writes eight numbers from `at`.
+#[inline(always)]
+pub(crate) fn store_ints<S: Simd>(values: I32s<S>, list: &mut [i32], at: usize) {
+    values.store_slice(&mut list[at..at + LANES]);
+}
+
+/// Writes eight numbers from `at`.
+#[inline(always)]
+pub(crate) fn store_floats<S: Simd>(values: F32s<S>, list: &mut [f32], at: usize) {
+    values.store_slice(&mut list[at..at + LANES]);
 }
 
 /// Fills a run of up to eight words.

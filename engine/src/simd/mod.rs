@@ -13,8 +13,10 @@ mod level;
 #[cfg(target_arch = "aarch64")]
 mod neon;
 mod prefetch;
+mod runs;
 mod shuffles;
 pub(crate) mod srgb;
+mod stored;
 mod tables;
 mod vec3s;
 #[cfg(target_feature = "simd128")]
@@ -27,6 +29,8 @@ pub(crate) use lanes::*;
 pub use level::SimdLevel;
 pub(crate) use level::{baseline, dispatch};
 pub(crate) use prefetch::{prefetch, prefetch_at};
-pub(crate) use shuffles::{Compress, gather_quads, multiply_q15, permute};
+pub(crate) use runs::Runs;
+pub(crate) use shuffles::*;
+pub(crate) use stored::{Stored, StoredMask, StoredVec3};
 pub(crate) use tables::*;
 pub(crate) use vec3s::{Affines, Vec3s};

@@ -1,7 +1,7 @@
 //! Operations that some machines have instructions for, and that the portable ones express only slowly.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x4, f64x2};
+use fearless_simd::{f32x4, u8x16};
 
 use super::lanes::{F32s, I16Pairs, I32s, LANES, Mask, each, ints, lane_numbers};
 
@@ -25,7 +25,8 @@ pub(crate) fn permute<S: Simd>(values: F32s<S>, lanes: I32s<S>) -> F32s<S> {
 
 /// For each byte, the positions of its set bits, lowest first.
 const SET_BITS: [i32; 256] = {
-    let (mut table, mut byte) = ([0; 256], 1_usize);
+    let mut table = [0; 256];
+    let mut byte = 1_usize;
     while byte < table.len() {
         table[byte] = table[byte & (byte - 1)] << 3 | byte.trailing_zeros() as i32;
         byte += 1;
@@ -43,7 +44,13 @@ pub(crate) struct Compress<S: Simd> {
 impl<S: Simd> Compress<S> {
     #[inline(always)]
     pub fn new(simd: S, chosen: Mask<S>) -> Self {
-        let bits = chosen.to_bitmask() as u8;
+        Self::of_bits(simd, chosen.to_bitmask())
+    }
+
+    /// From a bit for each lane.
+    #[inline(always)]
+    pub fn of_bits(simd: S, chosen: u64) -> Self {
+        let bits = chosen as u8;
         // Three bits for each lane keep the table small enough to stay in cache.
         let packed = ints(simd, SET_BITS[usize::from(bits)]);
         let lanes = match cfg!(target_family = "wasm") {
@@ -55,12 +62,6 @@ impl<S: Simd> Compress<S> {
             false => packed >> (lane_numbers(simd) * 3),
         };
         Self { lanes, count: bits.count_ones() as usize }
-    }
-
-    /// The numbers of the chosen lanes, at the front.
-    #[inline(always)]
-    pub fn lanes(self) -> I32s<S> {
-        self.lanes & (LANES as i32 - 1)
     }
 
     /// Writes eight numbers from `at`, of which the first [`Compress::count`] are the chosen ones.
@@ -101,45 +102,53 @@ pub(crate) fn multiply_q15<S: Simd>(a: I16Pairs<S>, b: I16Pairs<S>) -> I16Pairs<
     })
 }
 
-/// In a table whose rows are `STRIDE` apart: the entry that each lane names, the one to its right,
-/// and the two below them.
+/// In each 16 bits, the sum of two unsigned bytes times their signed weights. It must fit 16 bits.
 #[inline(always)]
-pub(crate) fn gather_quads<S: Simd, const STRIDE: usize>(
-    simd: S,
-    table: &[f32],
-    indices: &[i32; LANES],
-) -> [F32s<S>; 4] {
-    let quads = each!(lane in LANES => {
-        let at = indices[lane] as u32 as usize;
-        &table[at..at + STRIDE + 2]
-    });
-    let [[a, b], [c, d]] = each!(row in 2 => unzip(simd, &quads, row * STRIDE));
-    [a, b, c, d]
+pub(crate) fn dot_byte_pairs<S: Simd>(bytes: I16Pairs<S>, weights: I16Pairs<S>) -> I16Pairs<S> {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = bytes.simd.level().as_avx2() {
+        let sums = super::avx2::dot_byte_pairs(avx2, bytes.to_array(), weights.to_array());
+        return I16Pairs::load_array(bytes.simd, sums);
+    }
+    let low = (bytes & 255) * ((weights << 8) >> 8);
+    let high = (bytes.cast_unsigned() >> 8).cast_signed() * (weights >> 8);
+    low + high
 }
 
-/// The entry of each list that is `at`, and the one after it.
+/// The low 16 bits of each lane, in both of its halves.
 #[inline(always)]
-fn unzip<S: Simd>(simd: S, lists: &[&[f32]; LANES], at: usize) -> [F32s<S>; 2] {
-    // Each pair is loaded as one number of 64 bits.
-    let pairs: [f64; LANES] = each!(lane in LANES => {
-        bytemuck::pod_read_unaligned(bytemuck::cast_slice(&lists[lane][at..at + 2]))
-    });
+pub(crate) fn repeat_low_halves<S: Simd>(values: I32s<S>) -> I16Pairs<S> {
     #[cfg(target_arch = "x86_64")]
-    if let Some(avx2) = simd.level().as_avx2() {
-        let [a, b, c, d, e, f, g, h] = pairs;
-        let (one, two) = (super::avx2::join(avx2, a, b, e, f), super::avx2::join(avx2, c, d, g, h));
-        let unzipped = super::avx2::unzip(avx2, one, two);
-        return each!(k in 2 => F32s::load_array(simd, bytemuck::cast(unzipped[k])));
+    if let Some(avx2) = values.simd.level().as_avx2() {
+        return I16Pairs::load_array(
+            values.simd,
+            super::avx2::repeat_low_halves(avx2, values.to_array()),
+        );
     }
-    let [a, b, c, d]: [f32x4<S>; 4] =
-        each!(k in 4 => f64x2::load_array(simd, [pairs[2 * k], pairs[2 * k + 1]]).bitcast());
-    let (low, high) = (a.deinterleave(b), c.deinterleave(d));
-    [simd.combine_f32x4(low.0, high.0), simd.combine_f32x4(low.1, high.1)]
+    (values & 0xffff | values << 16).bitcast()
+}
+
+/// In each half of two vectors, takes the first eight bytes of one and of the other in turns.
+#[inline(always)]
+pub(crate) fn zip_low_bytes<S: Simd>(a: F32s<S>, b: F32s<S>) -> F32s<S> {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = a.simd.level().as_avx2() {
+        return F32s::load_array(
+            a.simd,
+            super::avx2::zip_low_bytes(avx2, a.to_array(), b.to_array()),
+        );
+    }
+    let a_halves: [f32x4<S>; 2] = a.split().into();
+    let b_halves: [f32x4<S>; 2] = b.split().into();
+    let [low, high]: [f32x4<S>; 2] = each!(half in 2 => {
+        a_halves[half].bitcast::<u8x16<S>>().zip_low(b_halves[half].bitcast::<u8x16<S>>()).bitcast()
+    });
+    low.combine(high)
 }
 
 /// Transposes the 4x4 matrix in the low halves of the vectors, and the one in the high halves.
 #[inline(always)]
-pub(super) fn transpose_halves<S: Simd>(vectors: [F32s<S>; 4]) -> [F32s<S>; 4] {
+pub(crate) fn transpose_halves<S: Simd>(vectors: [F32s<S>; 4]) -> [F32s<S>; 4] {
     let simd = vectors[0].simd;
     #[cfg(target_arch = "x86_64")]
     if let Some(avx2) = simd.level().as_avx2() {
@@ -153,25 +162,38 @@ pub(super) fn transpose_halves<S: Simd>(vectors: [F32s<S>; 4]) -> [F32s<S>; 4] {
 
 #[inline(always)]
 fn transpose<S: Simd>([a, b, c, d]: [f32x4<S>; 4]) -> [f32x4<S>; 4] {
-    let ((ac_low, ac_high), (bd_low, bd_high)) = (a.interleave(c), b.interleave(d));
-    let ((x, y), (z, w)) = (ac_low.interleave(bd_low), ac_high.interleave(bd_high));
+    let (ac_low, ac_high) = a.interleave(c);
+    let (bd_low, bd_high) = b.interleave(d);
+    let (x, y) = ac_low.interleave(bd_low);
+    let (z, w) = ac_high.interleave(bd_high);
     [x, y, z, w]
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::simd::{SimdLevel, dispatch};
+    use crate::simd::{SimdLevel, dispatch, gather};
 
     fn check<S: Simd>(simd: S) {
-        let table = Vec::from_iter((0..64).map(|at| at as f32));
-        let (values, places) = (F32s::from_slice(simd, &table[..LANES]), [7, 0, 9, 3, 3, 22, 1, 4]);
+        let values = F32s::from_fn(simd, |lane| lane as f32);
+        let places = [7, 0, 9, 3, 3, 22, 1, 4];
         let permuted = permute(values, I32s::load_array(simd, places));
         assert_eq!(permuted.to_array(), places.map(|at| (at % 8) as f32));
-        let quads = gather_quads::<S, 10>(simd, &table, &places).map(|it| it.to_array());
-        assert_eq!(quads, [0, 1, 10, 11].map(|step| places.map(|at| (at + step) as f32)));
+        let zipped = zip_low_bytes::<S>(lane_numbers(simd).bitcast(), ints(simd, 9).bitcast());
+        assert_eq!(
+            zipped.bitcast::<I32s<S>>().to_array(),
+            [0x900, 0, 0x901, 0, 0x904, 0, 0x905, 0]
+        );
+        let [bytes, weights] = [[200, 3], [-100_i8 as u8, -28_i8 as u8]]
+            .map(|pair| I16Pairs::splat(simd, i16::from_le_bytes(pair)));
+        assert_eq!(dot_byte_pairs(bytes, weights).to_array(), [-20_084; 16]);
+        let gathered = gather(&[5, 6, 7], I32s::load_array(simd, [0, 1, 2, 3, -1, i32::MIN, 1, 0]));
+        assert_eq!(gathered.to_array(), [5, 6, 7, 7, 7, 7, 6, 5]);
         let compress = Compress::new(simd, Mask::from_bitmask(simd, 0b1001_0110));
-        assert_eq!(compress.lanes().to_array()[..compress.count], [1, 2, 4, 7]);
+        let mut list = [0; LANES];
+        compress.ints(lane_numbers(simd), &mut list, 0);
+        assert_eq!(list[..compress.count], [1, 2, 4, 7]);
+        assert_eq!(repeat_low_halves(ints(simd, 0x7_fffe)).to_array(), [-2; 16]);
         let product = multiply_q15(I16Pairs::splat(simd, -301), I16Pairs::splat(simd, -16384));
         assert_eq!(product.to_array(), [151; 16]);
     }

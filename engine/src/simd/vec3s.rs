@@ -126,6 +126,12 @@ impl<S: Simd> Vec3s<S> {
         Self::new([self.x.saturate(), self.y.saturate(), self.z.saturate()])
     }
 
+    /// Each component from 0 to `most`. NaN is 0.
+    #[inline(always)]
+    pub fn clamp_to(self, most: f32) -> Self {
+        Self::new(each!(k in 3 => self.axis(k).at_least(0.0).at_most(most)))
+    }
+
     /// `self` at 0, and `other` at 1.
     #[inline(always)]
     pub fn lerp(self, other: Self, weight: F32s<S>) -> Self {
@@ -193,9 +199,11 @@ impl<S: Simd> Affines<S> {
     /// Translation × rotation × scale, with the same bits as glam's.
     #[inline(always)]
     pub fn compose(translation: Vec3s<S>, [x, y, z, w]: [F32s<S>; 4], scale: Vec3s<S>) -> Self {
-        let (x2, y2, z2) = (x + x, y + y, z + z);
-        let (xx, yy, zz, xy, xz, yz) = (x * x2, y * y2, z * z2, x * y2, x * z2, y * z2);
-        let (wx, wy, wz) = (w * x2, w * y2, w * z2);
+        let doubled = Vec3s::new([x + x, y + y, z + z]);
+        let Vec3s { x: xx, y: xy, z: xz } = doubled * x;
+        let Vec3s { y: yy, z: yz, .. } = doubled * y;
+        let Vec3s { x: wx, y: wy, z: wz } = doubled * w;
+        let zz = doubled.z * z;
         let axes = [
             Vec3s::new([1.0 - (yy + zz), xy + wz, xz - wy]) * scale.x,
             Vec3s::new([xy - wz, 1.0 - (xx + zz), yz + wx]) * scale.y,
@@ -224,7 +232,9 @@ impl<S: Simd> Affines<S> {
     #[inline(always)]
     pub fn stretch(&self) -> F32s<S> {
         let [x, y, z] = self.axes;
-        let (xy, xz, yz) = (x.dot(y).abs(), x.dot(z).abs(), y.dot(z).abs());
+        let xy = x.dot(y).abs();
+        let xz = x.dot(z).abs();
+        let yz = y.dot(z).abs();
         Vec3s::new([x.dot(x) + xy + xz, y.dot(y) + xy + yz, z.dot(z) + xz + yz])
             .max_element()
             .sqrt()

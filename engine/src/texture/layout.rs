@@ -5,8 +5,12 @@
 //! are then close in memory, whichever way a surface is turned. Each strip repeats the column and the
 //! row that follow it, so the four texels around any point are two adjacent pairs, even where the
 //! texture wraps.
+//!
+//! A texel is a `u32` with red in its lowest byte, then green, blue and alpha.
 
-use glam::UVec2;
+use glam::{IVec2, UVec2, Vec2};
+
+use crate::simd::LANES;
 
 /// A strip is `1 << STRIP_BITS` texels wide.
 pub(crate) const STRIP_BITS: u32 = 4;
@@ -15,6 +19,31 @@ pub(crate) const STRIP: usize = 1 << STRIP_BITS;
 pub(crate) const ROW_STRIDE: usize = STRIP + 1;
 /// Enough mip levels for the largest texture.
 pub(crate) const MOST_LEVELS: usize = 16;
+
+/// Positions between texels are counted in 1/128, so that a weight fits a signed byte.
+pub(crate) const FRACTION_BITS: u32 = 7;
+pub(crate) const TEXEL: i32 = 1 << FRACTION_BITS;
+
+/// The size of a mip level, in the forms that finding its texels takes.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct LevelSize {
+    pub width: i32,
+    /// In fractions of a texel.
+    pub sides: IVec2,
+    /// The same, as floats.
+    pub scale: Vec2,
+    pub strip_stride: i32,
+}
+
+impl LevelSize {
+    /// For one level of a texture of this size.
+    pub fn of(size: UVec2, level: usize) -> Self {
+        let size = level_size(size, level);
+        let sides = size.as_ivec2() << FRACTION_BITS;
+        let strip_stride = strip_stride(size) as i32;
+        Self { width: size.x as i32, sides, scale: sides.as_vec2(), strip_stride }
+    }
+}
 
 /// The size of a mip level, given that of level 0.
 #[inline]
@@ -28,51 +57,33 @@ pub(crate) fn level_count(size: UVec2) -> usize {
     size.max_element().ilog2() as usize + 1
 }
 
-/// The room that a picture takes.
+/// From one strip to the next.
 #[inline]
-fn tiled_len(size: UVec2) -> usize {
-    (size.x as usize).div_ceil(STRIP) * (size.y as usize + 1) * ROW_STRIDE
+fn strip_stride(size: UVec2) -> usize {
+    (size.y as usize + 1) * ROW_STRIDE
 }
 
-/// Where each level starts, when those from `first` on follow each other. It is 0 for the rest.
+/// The room that a picture takes, with a margin that lets a whole vector be read from any texel.
 #[inline]
-pub(crate) fn level_starts(size: UVec2, first: usize) -> [i32; MOST_LEVELS] {
-    let mut starts = [0; MOST_LEVELS];
-    for level in first + 1..level_count(size) {
-        starts[level] = starts[level - 1] + tiled_len(level_size(size, level - 1)) as i32;
-    }
-    starts
+pub(super) fn tiled_len(size: UVec2) -> usize {
+    (size.x as usize).div_ceil(STRIP) * strip_stride(size) + LANES
 }
 
 /// Where a texel is.
 #[inline]
 pub(crate) fn index(size: UVec2, x: u32, y: u32) -> usize {
-    let (x, y) = (x as usize, y as usize);
-    (x / STRIP * (size.y as usize + 1) + y) * ROW_STRIDE + x % STRIP
+    x as usize / STRIP * strip_stride(size) + y as usize * ROW_STRIDE + x as usize % STRIP
 }
 
 /// Puts a picture, given row after row, into the tiled layout.
-pub(crate) fn tile(size: UVec2, rows: &[[u8; 4]]) -> Vec<u32> {
-    let mut tiled = vec![0; tiled_len(size)];
-    write(size, rows, &mut tiled);
-    tiled
-}
-
-/// [`tile`], into memory that may already be there.
-pub(crate) fn retile(size: UVec2, rows: &[[u8; 4]], tiled: &mut Vec<u32>) {
-    tiled.resize(tiled_len(size), 0);
-    write(size, rows, tiled);
-}
-
-/// Every texel of a tiled picture at least once, in runs, and none of its padding.
-pub(crate) fn runs(size: UVec2, tiled: &[u32]) -> impl Iterator<Item = &[u32]> {
-    let rest = size.x as usize % STRIP;
-    let (whole, last) = tiled.split_at(index(size, size.x - rest as u32, 0));
-    std::iter::once(whole).chain(last.chunks(ROW_STRIDE).map(move |row| &row[..rest]))
-}
-
-fn write(size: UVec2, rows: &[[u8; 4]], tiled: &mut [u32]) {
-    let (tiled, width) = (bytemuck::cast_slice_mut::<_, [u8; 4]>(tiled), size.x as usize);
+pub(super) fn tile(size: UVec2, rows: &[[u8; 4]], tiled: &mut Vec<u32>) {
+    match tiled.len() {
+        // Fresh memory is zero already, so this way it is written only once.
+        0 => *tiled = vec![0; tiled_len(size)],
+        _ => tiled.resize(tiled_len(size), 0),
+    }
+    let tiled = bytemuck::cast_slice_mut::<_, [u8; 4]>(tiled);
+    let width = size.x as usize;
     for y in 0..=size.y {
         let row = &rows[(y % size.y) as usize * width..][..width];
         for x in (0..width).step_by(STRIP) {
@@ -88,37 +99,35 @@ fn write(size: UVec2, rows: &[[u8; 4]], tiled: &mut [u32]) {
     }
 }
 
-/// Copies row `y` of a tiled picture out.
-#[inline]
-pub(crate) fn read_row(size: UVec2, tiled: &[u32], y: u32, row: &mut [u32]) {
-    let (whole, rest) = row[..size.x as usize].as_chunks_mut::<STRIP>();
-    let strip = |number: usize| &tiled[index(size, (number * STRIP) as u32, y)..];
-    for (number, part) in whole.iter_mut().enumerate() {
-        part.copy_from_slice(&strip(number)[..STRIP]);
-    }
-    if !rest.is_empty() {
-        rest.copy_from_slice(&strip(whole.len())[..rest.len()]);
-    }
-}
-
-/// Tiled mip levels in one block of memory, so that one gather can read from several.
-pub(crate) struct TiledLevels {
-    pub texels: Vec<u32>,
-    /// Their [`level_starts`].
-    pub starts: [i32; MOST_LEVELS],
-}
-
-impl TiledLevels {
-    /// From level `first` and those after it, each given row after row. `size` is that of level 0.
-    pub fn new(size: UVec2, first: usize, levels: &[Vec<u32>]) -> Self {
-        let sizes = (first..first + levels.len()).map(|level| level_size(size, level));
-        let mut texels = vec![0; sizes.clone().map(tiled_len).sum()];
-        let starts = level_starts(size, first);
-        for ((size, rows), &start) in sizes.zip(levels).zip(&starts[first..]) {
-            write(size, bytemuck::cast_slice(rows), &mut texels[start as usize..]);
+/// Fills in the column and the row that each strip repeats.
+pub(super) fn repeat_borders(size: UVec2, tiled: &mut [u32]) {
+    for left in (0..size.x).step_by(STRIP) {
+        let width = (size.x - left).min(STRIP as u32);
+        let start = index(size, left, 0);
+        let next = index(size, (left + width) % size.x, 0);
+        for row in (0..size.y as usize).map(|y| y * ROW_STRIDE) {
+            tiled[start + row + width as usize] = tiled[next + row];
         }
-        Self { texels, starts }
+        tiled.copy_within(start..start + ROW_STRIDE, index(size, left, size.y));
     }
+}
+
+/// Every texel of a tiled picture at least once, in runs, and none of its padding.
+pub(super) fn runs(size: UVec2, tiled: &[u32]) -> impl Iterator<Item = &[u32]> {
+    let rest = size.x as usize % STRIP;
+    let (whole, last) = tiled.split_at(index(size, size.x - rest as u32, 0));
+    std::iter::once(whole).chain(last.chunks_exact(ROW_STRIDE).map(move |row| &row[..rest]))
+}
+
+/// A tiled picture, row after row.
+pub(super) fn untile(size: UVec2, tiled: &[u32]) -> Vec<u32> {
+    let mut rows = vec![0; size.x as usize * size.y as usize];
+    for (row, y) in rows.chunks_mut(size.x as usize).zip(0..) {
+        for (run, x) in row.chunks_mut(STRIP).zip((0..).step_by(STRIP)) {
+            run.copy_from_slice(&tiled[index(size, x, y)..][..run.len()]);
+        }
+    }
+    rows
 }
 
 #[cfg(test)]
@@ -130,8 +139,14 @@ mod tests {
         for size in [UVec2::ONE, UVec2::new(16, 2), UVec2::new(17, 3), UVec2::new(45, 7)] {
             let number = |x: u32, y: u32| y % size.y * size.x + x % size.x;
             let rows = Vec::from_iter((0..size.element_product()).map(u32::to_ne_bytes));
-            let tiled = tile(size, &rows);
-            for (x, y) in (0..size.y).flat_map(|y| (0..size.x).map(move |x| (x, y))) {
+            let mut tiled = Vec::new();
+            tile(size, &rows, &mut tiled);
+            let mut repeated = vec![0; tiled.len()];
+            let places = (0..size.y).flat_map(|y| (0..size.x).map(move |x| (x, y)));
+            places.clone().for_each(|(x, y)| repeated[index(size, x, y)] = number(x, y));
+            repeat_borders(size, &mut repeated);
+            assert_eq!(repeated, tiled);
+            for (x, y) in places {
                 let quad =
                     [0, 1, ROW_STRIDE, ROW_STRIDE + 1].map(|by| tiled[index(size, x, y) + by]);
                 assert_eq!(

@@ -13,7 +13,8 @@ use crate::loaded::Loaded;
 ///
 /// ```
 /// # use cubelet::{Panorama, prelude::*};
-/// let (sky, ground) = ([0.6, 0.8, 1.4], [0.2, 0.15, 0.1]);
+/// let sky = [0.6, 0.8, 1.4];
+/// let ground = [0.2, 0.15, 0.1];
 /// let mut app = App::new();
 /// app.environment.panorama = Some(Panorama::new(1, 2, [sky, ground])?.with_intensity(0.8));
 /// # Ok::<(), cubelet::Error>(())
@@ -36,7 +37,8 @@ impl Panorama {
     pub fn new(width: u32, height: u32, pixels: impl Into<Vec<[f32; 3]>>) -> Result<Self> {
         Texture::check_size(width, height)?;
         let pixels = pixels.into();
-        let (needed, given) = (width as usize * height as usize, pixels.len());
+        let needed = width as usize * height as usize;
+        let given = pixels.len();
         if given != needed {
             return Err(Error::new(format_args!(
                 "a {width}x{height} panorama needs {needed} pixels, not {given}"

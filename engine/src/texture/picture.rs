@@ -2,18 +2,14 @@
 
 use std::borrow::Cow;
 use std::fmt;
-use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock, PoisonError, RwLock, Weak};
 
 use glam::UVec2;
 
-use super::alpha::AlphaMips;
-use super::layout;
-use super::mips::{self, MipChain, MipKind};
+use super::data::TextureData;
 use crate::error::{Error, Result};
 use crate::limits;
-use crate::stamp::Stamp;
 
 /// How a texture is read between and across its texels.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -46,7 +42,8 @@ pub enum Wrap {
 /// An sRGB picture with alpha. UV (0, 0) is its top left corner. Clones share their data.
 ///
 /// ```
-/// let (dark, light) = ([40, 40, 40, 255], [220, 220, 220, 255]);
+/// let dark = [40, 40, 40, 255];
+/// let light = [220, 220, 220, 255];
 /// let checker = cubelet::Texture::new(2, 2, [dark, light, light, dark].as_flattened())?;
 /// # Ok::<(), cubelet::Error>(())
 /// ```
@@ -78,97 +75,30 @@ impl WeakTexture {
     }
 }
 
-/// The data behind a [`Texture`]. All but level 0 is derived when a frame first needs it.
-#[derive(Default)]
-pub(crate) struct TextureData {
-    pub size: UVec2,
-    /// Level 0, in the [`layout`] that the sampler reads.
-    pub base: Vec<u32>,
-    /// Where each later level starts in a [`MipChain`].
-    pub level_starts: [i32; layout::MOST_LEVELS],
-    pub stamp: Stamp,
-    alpha_range: OnceLock<RangeInclusive<u8>>,
-    /// By [`MipKind`].
-    mips: [OnceLock<MipChain>; 3],
-    alpha_mips: OnceLock<AlphaMips>,
-    /// Whether these texels have replaced a texture's first ones. They then have no mip levels.
-    pub is_replacement: bool,
-}
-
 /// The texels that a texture has now.
 pub(crate) type CurrentTexels<'a> = Cow<'a, Arc<TextureData>>;
-
-impl TextureData {
-    /// The red, green, blue and alpha bytes of one texel, which must be inside the texture.
-    #[inline]
-    pub fn texel(&self, x: u32, y: u32) -> [u8; 4] {
-        self.base[layout::index(self.size, x, y)].to_le_bytes()
-    }
-
-    /// One or more texels of a row, from (`x`, `y`) to the right, with red in the lowest byte.
-    #[inline]
-    pub fn texel_run(&self, x: u32, y: u32) -> &[u32] {
-        let length = (layout::STRIP - x as usize % layout::STRIP).min((self.size.x - x) as usize);
-        &self.base[layout::index(self.size, x, y)..][..length]
-    }
-
-    #[inline]
-    pub fn mips(&self, kind: MipKind) -> &MipChain {
-        self.mips[kind as usize].get_or_init(|| MipChain::new(self.size, &self.base, kind))
-    }
-
-    #[inline]
-    pub fn alpha_mips(&self) -> &AlphaMips {
-        self.alpha_mips.get_or_init(|| AlphaMips::new(self.size, &self.base, !self.is_replacement))
-    }
-
-    /// From the least alpha of a texel to the greatest.
-    #[inline]
-    pub fn alpha_range(&self) -> &RangeInclusive<u8> {
-        self.alpha_range.get_or_init(|| {
-            let alphas = layout::runs(self.size, &self.base).map(|run| {
-                let alphas = run.iter().map(|texel| texel >> 24);
-                (alphas.clone().fold(255, u32::min), alphas.fold(0, u32::max))
-            });
-            let (least, most) = alphas.fold((255, 0), |a, b| (a.0.min(b.0), a.1.max(b.1)));
-            least as u8..=most as u8
-        })
-    }
-}
 
 impl Texture {
     /// A texture from red, green, blue and alpha bytes, top row first.
     pub fn new(width: u32, height: u32, rgba: &[u8]) -> Result<Self> {
         Self::check_size(width, height)?;
         check_bytes(width, height, rgba)?;
-        let size = UVec2::new(width, height);
-        let base = layout::tile(size, rgba.as_chunks().0);
-        let data = TextureData {
-            size,
-            base,
-            level_starts: layout::level_starts(size, 1),
-            ..Default::default()
-        };
+        let data = TextureData::new(UVec2::new(width, height), rgba.as_chunks().0);
         Ok(Self::sharing(Arc::new(data)))
     }
 
     /// Replaces the picture with another of the same size, in this texture and all its clones, at about
-    /// the cost of copying it. From then on the texture has no mip levels, so it shimmers when far away.
+    /// the cost of copying it. Its mip levels are built again when a frame needs them.
     pub fn set_pixels(&self, rgba: &[u8]) -> Result {
-        check_bytes(self.width(), self.height(), rgba)?;
-        let lock = self.later_texels();
-        let mut current = lock.write().unwrap_or_else(PoisonError::into_inner);
+        let mut current = self.later_texels().write().unwrap_or_else(PoisonError::into_inner);
         let size = current.size;
-        let mut base =
-            Arc::get_mut(&mut current).map_or(Vec::new(), |old| std::mem::take(&mut old.base));
-        layout::retile(size, rgba.as_chunks().0, &mut base);
-        let level_starts = current.level_starts;
-        let new =
-            TextureData { size, base, level_starts, is_replacement: true, ..Default::default() };
-        match Arc::get_mut(&mut current) {
-            Some(old) => *old = new,
-            None => *current = Arc::new(new),
+        check_bytes(size.x, size.y, rgba)?;
+        if Arc::get_mut(&mut current).is_none() {
+            *current = Arc::new(TextureData::empty(size));
         }
+        let texels = Arc::get_mut(&mut current).expect("nothing else holds these texels");
+        texels.replace(rgba.as_chunks().0);
+        texels.is_replacement = true;
         Ok(())
     }
 
@@ -235,8 +165,7 @@ impl Texture {
 
     /// The picture, as the bytes that [`Texture::new`] takes.
     pub(crate) fn to_rgba(&self) -> Vec<u8> {
-        let texels = self.current();
-        bytemuck::cast_slice(&mips::untile(texels.size, &texels.base)).to_vec()
+        bytemuck::cast_slice(&self.current().rows()).to_vec()
     }
 
     /// The absolute path of the file that this was loaded from, while it still shows that file.
@@ -256,7 +185,8 @@ impl Texture {
 }
 
 fn check_bytes(width: u32, height: u32, rgba: &[u8]) -> Result {
-    let (needed, given) = (4 * width as usize * height as usize, rgba.len());
+    let needed = 4 * width as usize * height as usize;
+    let given = rgba.len();
     if given != needed {
         return Err(format!("a {width}x{height} texture needs {needed} bytes, not {given}").into());
     }

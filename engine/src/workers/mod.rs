@@ -82,7 +82,8 @@ impl Workers {
     where
         for<'a> Q::Item<'a>: Send,
     {
-        let (mut query, states) = (world.query::<Q>(), &mut vec![(); self.count]);
+        let mut query = world.query::<Q>();
+        let states = &mut vec![(); self.count];
         let batches = query.iter_batched(BATCH as u32);
         self.fork(type_name_of_val(&work), states, batches, |(), batch| batch.for_each(&work));
     }
@@ -98,7 +99,8 @@ impl Workers {
         // Waking other threads would cost more than a lone job can repay.
         let is_worth_sharing = jobs.size_hint().1.is_none_or(|most| most > 1);
         let (own, others) = states.split_first_mut().expect("each worker has a state");
-        let (queue, others) = (Mutex::new(jobs), Mutex::new((1..).zip(others)));
+        let queue = Mutex::new(jobs);
+        let others = Mutex::new((1..).zip(others));
         let span = self.span(SpanKind::Fork, name);
         let drain = |(worker, state): (usize, &mut T)| {
             let do_job: &mut dyn FnMut() -> bool =
@@ -134,14 +136,16 @@ mod tests {
 
     #[test]
     fn one_worker_is_the_calling_thread() {
-        let (workers, caller) = (workers(1), std::thread::current().id());
+        let workers = workers(1);
+        let caller = std::thread::current().id();
         assert!(workers.pool.is_none());
         workers.for_each(0..100, |_| assert_eq!(std::thread::current().id(), caller));
     }
 
     #[test]
     fn every_job_is_done_once_even_in_forks_within_forks() {
-        let (workers, sum) = (workers(5), AtomicUsize::new(0));
+        let workers = workers(5);
+        let sum = AtomicUsize::new(0);
         for _ in 0..500 {
             workers.for_each(0..10, |outer| {
                 workers.for_each(0..10, |inner| _ = sum.fetch_add(outer * 10 + inner, Relaxed));
@@ -152,7 +156,8 @@ mod tests {
 
     #[test]
     fn a_panic_on_any_worker_reaches_the_caller_and_leaves_all_workers_usable() {
-        let (workers, all_inside) = (workers(3), Barrier::new(3));
+        let workers = workers(3);
+        let all_inside = Barrier::new(3);
         for doomed in [0, 1, 2] {
             let run = || {
                 workers.for_each_with(&mut [0, 1, 2], 0..3, |worker, _| {

@@ -49,7 +49,8 @@ impl Pool {
         let mut pool = Self { shared: Arc::default(), threads: Vec::new() };
         let started = Arc::new(AtomicUsize::new(0));
         for index in 1..=threads {
-            let (shared, started) = (pool.shared.clone(), started.clone());
+            let shared = pool.shared.clone();
+            let started = started.clone();
             let builder = std::thread::Builder::new().name(format!("cubelet worker {index}"));
             pool.threads.push(builder.spawn(move || {
                 started.fetch_add(1, Relaxed);
@@ -66,7 +67,8 @@ impl Pool {
     /// Runs `own` on this thread. Each of the pool's threads that wakes before it ends runs `task`,
     /// and is waited for. A call from inside a task gets no help.
     pub fn run(&self, own: &mut dyn FnMut(), task: Task<'_>) {
-        let (shared, mut state) = (&*self.shared, self.shared.lock());
+        let shared = &*self.shared;
+        let mut state = self.shared.lock();
         if std::mem::replace(&mut state.taken, true) {
             drop(state);
             return own();

@@ -116,7 +116,9 @@ impl Timeline {
 impl OpenSpan<'_> {
     /// Calls `do_job` until it finds none, and records each as a job of this fork.
     pub fn time_jobs(&self, worker: usize, do_job: &mut dyn FnMut() -> bool) {
-        let (kind, worker, mut start) = (SpanKind::Job, worker as u32, self.trace.now());
+        let kind = SpanKind::Job;
+        let worker = worker as u32;
+        let mut start = self.trace.now();
         while do_job() {
             let end = self.trace.now();
             self.trace.lock().push(Span { kind, worker, start, end, ..self.span });
@@ -127,7 +129,8 @@ impl OpenSpan<'_> {
 
 impl Drop for OpenSpan<'_> {
     fn drop(&mut self) {
-        let (mut timeline, end) = (self.trace.lock(), self.trace.now());
+        let mut timeline = self.trace.lock();
+        let end = self.trace.now();
         timeline.cut_serial(end, self.span.kind != SpanKind::Frame);
         timeline.push(Span { end, ..self.span });
     }

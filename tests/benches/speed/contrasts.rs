@@ -93,6 +93,12 @@ pub const ALL: &[Contrast] = &[
         plain: cubes_10k,
     },
     Contrast {
+        name: "torches",
+        about: "a hall with ten torches and a dozen walking robots, with shadows",
+        changed: gameplay::torches::<true>,
+        plain: gameplay::torches::<false>,
+    },
+    Contrast {
         name: "shadows-city",
         about: "city with shadows",
         changed: |settings| plain(city, settings).map(with_shadows),

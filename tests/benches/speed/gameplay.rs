@@ -181,3 +181,56 @@ pub fn lights<const ROWS: u16>(settings: &Settings) -> Result<App> {
     }
     Ok(app)
 }
+
+/// A hall of pillars with ten torches, in which a dozen robots walk in rings.
+pub fn torches<const SHADOWS: bool>(settings: &Settings) -> Result<App> {
+    let mut app = settings.app(SIZE)?;
+    let mut dice = settings.dice();
+    app.environment.ambient = Color::rgb(0.03, 0.03, 0.05);
+    let eye = Transform::at(0.0, 7.0, 9.0).looking_at(Vec3::ZERO);
+    let camera = app.world.spawn((eye, Camera::default()));
+
+    let texture = Texture::new(256, 256, &dice.blotches(256))?;
+    let stone = Material::default().with_texture(texture).with_roughness(0.8);
+    for x in -10..=10_i16 {
+        for z in -8..=6_i16 {
+            let is_wall = x.abs() == 10 || z == -8 || (x % 4 == 0 && z % 4 == 0);
+            let height = if is_wall { 4.0 } else { 1.0 };
+            let place = Transform::at(x.into(), height / 2.0 - 1.0, z.into());
+            app.world.spawn((
+                place.with_scale(vec3(1.0, height, 1.0)),
+                Mesh::cube(),
+                stone.clone(),
+            ));
+        }
+    }
+    for number in 0..10_u8 {
+        let place = Transform::at(
+            f32::from(number % 5) * 4.0 - 8.0,
+            2.2,
+            f32::from(number / 5) * 8.0 - 6.0,
+        );
+        let torch = PointLight::new(Color::hex(0xffb060), 8.0, 7.0).with_shadows(SHADOWS);
+        app.world.spawn((place, torch));
+    }
+
+    let robot = Model::load(root().join("assets/models/robot.glb"))?;
+    let mut pivots = Vec::new();
+    for number in 0..12_u8 {
+        let center =
+            vec3(f32::from(number % 4) * 4.0 - 6.0, 0.0, f32::from(number / 4) * 4.0 - 6.0);
+        let pivot = app.world.spawn((Transform::from_position(center),));
+        let walker = app.world.spawn((Transform::at(1.2, 0.0, 0.0), Parent(pivot)));
+        robot.spawn(&mut app.world, walker)?;
+        app.world.query_one_mut::<&mut AnimationPlayer>(walker)?.play("walk")?;
+        pivots.push(pivot);
+    }
+    app.add_system(Stage::Update, move |ctx| {
+        for &pivot in &pivots {
+            ctx.world.get::<&mut Transform>(pivot)?.rotation *= Quat::from_rotation_y(-0.02);
+        }
+        ctx.world.get::<&mut Transform>(camera)?.position.x += 0.01;
+        Ok(())
+    });
+    Ok(app)
+}

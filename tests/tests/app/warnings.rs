@@ -109,17 +109,8 @@ fn what_is_left_out_at_a_limit_is_named_once() {
     let said = stderr(&succeed(
         &mut Studio::default().test_game("--headless --size 16x16 --frames 3 --excess"),
     ));
-    let limits = [
-        "cameras",
-        "colliders",
-        "sizes",
-        "fewer particles",
-        "voices",
-        "sheet",
-        "text",
-        "lights",
-        "sun",
-    ];
+    let limits =
+        ["cameras", "colliders", "sizes", "fewer particles", "voices", "sheet", "text", "lights"];
     assert!(
         limits.iter().all(|it| said.contains(it)) && said.lines().count() == limits.len(),
         "{said}"

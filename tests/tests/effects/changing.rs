@@ -1,5 +1,6 @@
 //! Textures and meshes that are replaced as a game runs.
 
+use cubelet::RenderTarget;
 use cubelet_tests::seeds;
 
 use crate::*;
@@ -38,6 +39,28 @@ fn replaced_texels_and_vertices_draw_and_cast_shadows_as_new_ones_do() {
         }
         assert!(sphere.bounds().max.x < 0.51);
     }
+}
+
+#[test]
+fn replaced_texels_and_a_cameras_texture_have_mip_levels() {
+    let checks = (0..256 * 256).map(|at| [255 * u8::from((at + at / 256) % 2 == 0); 4]);
+    let checks = Vec::from_iter(checks).into_flattened();
+    let from_afar = |app: &mut App, texture: Texture| {
+        app.world.spawn(card(0.0, 1.3, unlit(Color::WHITE).with_texture(texture)));
+        let frame = picture(app);
+        (24..40).for_each(|x| assert_near(frame.pixel(x, 30), Color::rgb(0.5, 0.5, 0.5)));
+    };
+
+    let replaced = Texture::new(256, 256, &vec![0; checks.len()]).unwrap();
+    replaced.set_pixels(&checks).unwrap();
+    from_afar(&mut stage(), replaced.clone());
+
+    let mut app = stage();
+    let target = RenderTarget::new(256, 256).unwrap();
+    let seen = target.texture.clone();
+    app.world.spawn(card(199.0, 4.0, unlit(Color::WHITE).with_texture(replaced)));
+    app.world.spawn((Transform::at(0.0, 0.0, 200.0), Camera::orthographic(4.0), target));
+    from_afar(&mut app, seen);
 }
 
 #[test]

@@ -288,3 +288,23 @@ fn new_gravity_and_drag_bend_a_live_particles_path_from_where_it_is() {
     app.step(0.51).unwrap();
     assert!(!app.world.contains(spark));
 }
+
+#[test]
+fn a_billboard_shows_none_of_the_cells_around_its_own() {
+    let is_in_middle = |at: usize| (at % 48 / 16, at / 48 / 16) == (1, 1);
+    let texels =
+        (0..48 * 48).map(|at| if is_in_middle(at) { [0, 255, 0, 255] } else { [255, 0, 0, 0] });
+    let sheet = Texture::new(48, 48, Vec::from_iter(texels).as_flattened()).unwrap();
+    let modes = [AlphaMode::Opaque, AlphaMode::Mask(0.9), AlphaMode::Blend, AlphaMode::Add];
+    for mode in modes {
+        for pixels in [48, 4] {
+            let mut app = stage();
+            let side = pixels as f32 / 16.0;
+            let mut billboard = Billboard::new(side, side).with_sheet(3, 3);
+            billboard.frame = 4;
+            let material = unlit(Color::WHITE).with_texture(sheet.clone()).with_alpha_mode(mode);
+            app.world.spawn((Transform::IDENTITY, billboard, material));
+            assert_eq!(count(&picture(&mut app), 0x00ff00), pixels * pixels, "{mode:?}");
+        }
+    }
+}

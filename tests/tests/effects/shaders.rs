@@ -1,7 +1,7 @@
 //! Surface and vertex shaders.
 
 use cubelet::shader::{Float, Float3, Surface};
-use cubelet::{Shader, ShaderParameters, limits};
+use cubelet::{Billboard, Shader, ShaderParameters, limits};
 use cubelet_tests::seeds;
 
 use crate::*;
@@ -125,6 +125,44 @@ fn discarding_leaves_a_hole_in_the_surface_and_in_its_shadow() {
     own.set(&holed, "edge", -1.0).unwrap();
     app.world.insert_one(cover, own).unwrap();
     assert_eq!(look(&mut app), [lit; 4]);
+}
+
+#[test]
+fn depth_is_the_cameras_where_a_shadow_is_drawn_too() {
+    let mut app = stage();
+    app.world.spawn((Transform::IDENTITY, Sun::shining(vec3(0.0, -1.0, -1.0)).with_shadows(true)));
+    app.world.spawn(card(0.0, 8.0, Material::default()));
+    let fade = Shader::surface(|s| s.discard(s.depth.lt(1.0))).unwrap();
+    app.world.spawn(card(1.0, 1.0, unlit(RED).with_shader(fade)));
+    let look = |app: &mut App| [32, 48].map(|y| picture(app).pixel(32, y));
+    assert_eq!(look(&mut app), [0xff0000, 0]);
+    let camera = app.camera().unwrap();
+    app.world.insert_one(camera, Transform::at(0.0, 0.0, 1.5)).unwrap();
+    assert_eq!(look(&mut app), [Color::rgb(0.707, 0.707, 0.707).to_hex(); 2]);
+}
+
+#[test]
+fn the_derivative_of_a_balls_normal_is_its_curvature() {
+    let mut app = stage();
+    // A pixel is a sixteenth of a unit, and the radius is 2.
+    let turning = painted(|s| Float3::new(s.normal.x.dfdx(), -s.normal.y.dfdy(), 0.0) * 16.0);
+    app.world.spawn((Transform::IDENTITY.with_scale(Vec3::splat(4.0)), Mesh::sphere(), turning));
+    let Color { r, g, .. } = Color::hex(picture(&mut app).pixel(36, 27));
+    assert!((r - 0.5).abs() < 0.03 && (g - 0.5).abs() < 0.03, "{r} across and {g} down");
+}
+
+#[test]
+fn a_vertex_shader_moves_a_billboard() {
+    let draw = |position: Vec3, material: Material| {
+        let mut app = stage();
+        app.world.spawn((Transform::from_position(position), Billboard::new(1.0, 2.0), material));
+        picture(&mut app)
+    };
+    let offset = vec3(1.0, 0.5, 0.0);
+    let shift = Shader::vertex(2.0, |v| v.offset = offset.into()).unwrap();
+    let moved = draw(Vec3::ZERO, unlit(RED).with_shader(shift));
+    assert_eq!(count(&moved, 0xff0000), 16 * 32);
+    assert_alike(&moved, &draw(offset, unlit(RED)), 0);
 }
 
 #[test]

@@ -9,7 +9,7 @@ use crate::random::Feature::{self, *};
 use crate::random::{self, EVERYTHING};
 use crate::ray_caster::{Leeway, RayCaster};
 use crate::scene::Scene;
-use crate::shadow_rays::ShadowEdges;
+use crate::shadow_rays::{ShadowEdges, Share};
 use crate::texels::Shortcuts;
 
 /// In levels of 255: half for rounding, and the rest for the sRGB curve and filtering in fixed point.
@@ -57,24 +57,24 @@ fn roundings() -> Vec<Leeway> {
 
 /// The ways in which a shadow map can move the edge of a shadow.
 fn soft_shadows(features: &[Feature]) -> Vec<Leeway> {
-    let soft = |shares, probes| Leeway {
-        shadow_edges: ShadowEdges::Soft { shares, probes },
+    let soft = |share, probes| Leeway {
+        shadow_edges: ShadowEdges::Soft { share, probes },
         ..Leeway::default()
     };
-    let extremes = [soft([1.0; 4], 256), soft([0.0; 4], 256)];
-    let mut leeways = extremes.to_vec();
+    let extremes = [1.0, 0.0].map(Share::Same);
+    let mut leeways = extremes.map(|share| soft(share, 256)).to_vec();
     if features.contains(&ToneMapped) {
         // Tone mapping mixes the channels, so the extremes of one may be at any shares of the light.
-        let same = (1..16).map(|step| [f64::from(step) / 16.0; 4]);
-        let mixed =
-            (0..625).map(|digits| [1, 5, 25, 125].map(|it| f64::from(digits / it % 5) / 4.0));
-        leeways.extend(same.chain(mixed).map(|shares| soft(shares, 256)));
+        let same = (1..16).map(|step| Share::Same(f64::from(step) / 16.0));
+        leeways.extend(same.chain((0..625).map(Share::Mixed)).map(|share| soft(share, 256)));
     }
     for rounding in roundings() {
-        leeways.extend(extremes.map(|it| Leeway { shadow_edges: it.shadow_edges, ..rounding }));
+        leeways.extend(
+            extremes.map(|it| Leeway { shadow_edges: soft(it, 256).shadow_edges, ..rounding }),
+        );
     }
     // A texel can fall on a sliver of shadow or light that passes between fewer probes.
-    leeways.extend([soft([1.0; 4], 16_384), soft([0.0; 4], 16_384)]);
+    leeways.extend(extremes.map(|share| soft(share, 16_384)));
     leeways
 }
 
@@ -82,7 +82,8 @@ fn soft_shadows(features: &[Feature]) -> Vec<Leeway> {
 fn allowances(features: &[Feature]) -> Vec<Allowance> {
     let filters = filters(features);
     let allowance = |name, leeways: Vec<Leeway>, most_pixels| {
-        let filtered = |&leeway| filters.iter().map(move |&shortcuts| Leeway { shortcuts, ..leeway });
+        let filtered =
+            |&leeway| filters.iter().map(move |&shortcuts| Leeway { shortcuts, ..leeway });
         Allowance { name, leeways: leeways.iter().flat_map(filtered).collect(), most_pixels }
     };
     let mut all = vec![
@@ -170,7 +171,7 @@ checks! {
     multisampled_masks_and_blends_match: &[Multisampling, Masking, Blending, Clipping];
     shadows_match_away_from_their_edges: &[Shadows, Stretching];
     masks_cast_shadows_with_holes_and_blends_cast_none: &[Shadows, Masking, Blending];
-    only_the_first_sun_casts_shadows: &[Shadows, Lights];
+    every_sun_casts_shadows: &[Shadows, Lights];
     the_metallic_roughness_brdf_matches: &[Physical, Lights];
     normal_and_other_maps_match: &[Maps, Physical, Glow, Stretching];
     spot_lights_match: &[SpotLights, Specular];

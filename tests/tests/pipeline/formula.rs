@@ -2,10 +2,10 @@
 
 use std::f64::consts::PI;
 
-use cubelet::glam::{DVec3, DVec4};
+use cubelet::glam::{DAffine2, DVec2, DVec3, DVec4};
 
 use crate::ray_caster::rgb;
-use crate::scene::Finish;
+use crate::scene::{Finish, MAP_TRANSFORM};
 use crate::solids::Corner;
 use crate::texels::encode;
 
@@ -29,9 +29,17 @@ impl Surface {
     ) -> Self {
         let numbers = maps.map_or(DVec4::ONE, encode);
         let normal = maps.map_or(point.normal, |_| {
-            let (bump, tangent) = (numbers * 2.0 - 1.0, point.tangent.truncate());
+            let bump = numbers * 2.0 - 1.0;
+            let tangent = point.tangent.truncate();
             let bitangent = point.normal.cross(tangent) * point.tangent.w;
-            (tangent * side * bump.x + bitangent * bump.y + point.normal * bump.z).normalize()
+            // The way on the surface in which a step across the map leads. The bitangent is against v.
+            let on_surface = |step: DVec2| {
+                let way = map_transform().inverse().transform_vector2(step).normalize();
+                tangent * side * way.x - bitangent * way.y
+            };
+            let right = on_surface(DVec2::X);
+            let up = on_surface(DVec2::NEG_Y);
+            (right * bump.x + up * bump.y + point.normal * bump.z).normalize()
         });
         Self {
             albedo,
@@ -64,6 +72,11 @@ impl Surface {
         let diffuse = (1.0 - fresnel) * self.albedo * (1.0 - metallic) / PI;
         PI * nl * (diffuse + fresnel * distribution * visibility)
     }
+}
+
+/// From a mesh's UVs to those of [`Finish::maps`].
+pub fn map_transform() -> DAffine2 {
+    DAffine2::from_cols_array(&MAP_TRANSFORM.map(f64::from))
 }
 
 /// Khronos PBR Neutral.

@@ -1,5 +1,6 @@
 //! Texture filters, masks, blending and light from all sides, each against a value that is known.
 
+use cubelet::glam::Affine2;
 use cubelet::prelude::*;
 use cubelet::{MapKind, Panorama, TextureMap, ToneMapping, Wrap};
 use cubelet_tests::Dice;
@@ -153,6 +154,40 @@ fn a_normal_map_with_derived_tangents_leans_along_u_and_up_the_picture() {
 }
 
 #[test]
+fn a_normal_map_takes_its_relief_along_when_it_is_mirrored_or_turned() {
+    let leans_right = texture(1, |_, _| [204, 128, 230, 255]);
+    let mirror = Affine2::from_scale(Vec2::new(-1.0, 1.0));
+    let turn = Affine2::from_angle(std::f32::consts::FRAC_PI_2);
+    for (uv_scale, transform, lean) in [
+        (Vec2::new(-1.0, 1.0), Affine2::IDENTITY, Vec3::NEG_X),
+        (Vec2::ONE, mirror, Vec3::NEG_X),
+        (Vec2::new(-3.0, 1.0), mirror, Vec3::X),
+        (Vec2::ONE, turn, Vec3::Y),
+    ] {
+        let mut app = stage();
+        app.environment.ambient = Color::BLACK;
+        app.world.spawn((Transform::IDENTITY, Sun::shining(-(lean * 0.6 + Vec3::Z * 0.8))));
+        let map = TextureMap::new(leans_right.clone()).with_transform(transform);
+        let material = Material::default().with_map(MapKind::Normal, map).with_uv_scale(uv_scale);
+        app.world.spawn((Transform::IDENTITY, square().build().unwrap(), material));
+        assert_filled(&draw(&mut app), 0xffffff, &format!("leaning to {lean}"));
+    }
+}
+
+#[test]
+fn fog_dims_added_light_and_adds_no_colour_of_its_own() {
+    let glow = Material::new(Color::rgb(0.8, 0.0, 0.0)).with_alpha_mode(AlphaMode::Add);
+    // A highlight takes it off the forward path.
+    for material in [glow.clone().with_unlit(true), glow.with_roughness(1.0).with_metallic(0.0)] {
+        let frame = show(material, Transform::IDENTITY, |it| {
+            it.fog = Some(Fog::new(Color::hex(0x0000ff), 0.0, 10.0));
+        });
+        let Color { r, b, .. } = Color::hex(frame.pixel(64, 64));
+        assert!((r - 0.4).abs() < 0.02 && b < 0.03, "{r} of red and {b} of blue");
+    }
+}
+
+#[test]
 fn glass_tints_what_is_behind_it_and_fog_can_be_turned_off() {
     let glass =
         unlit(Color::hex(0xffff00)).with_alpha_mode(AlphaMode::Blend).with_transmission(1.0);
@@ -182,7 +217,9 @@ fn ball(material: Material, change: impl FnOnce(&mut Environment)) -> Frame {
 fn a_white_ball_vanishes_in_even_light() {
     let grey = Color::hex(0xa0a0a0);
     let panorama = Panorama::new(1, 1, [[grey.r; 3]]).unwrap();
-    for (metallic, roughness) in [(0.0, 0.0), (0.0, 0.7), (1.0, 0.0), (1.0, 0.4), (1.0, 1.0)] {
+    for (metallic, roughness) in
+        [(0.0, 0.0), (0.0, 0.7), (0.5, 0.2), (0.5, 0.8), (1.0, 0.0), (1.0, 0.4), (1.0, 1.0)]
+    {
         let material = Material::default().with_metallic(metallic).with_roughness(roughness);
         let under_sky = ball(material.clone(), |it| {
             it.sky = Some(Sky::new(grey, grey, grey).with_lighting(1.0))
@@ -212,6 +249,46 @@ fn a_panorama_is_mirrored_in_polished_metal_and_lights_matte_surfaces_by_the_cos
             "{color:?} at {y}"
         );
     }
+}
+
+#[test]
+fn a_small_sun_in_a_panorama_lights_a_matte_ball_as_a_sun_does() {
+    const WIDTH: usize = 128;
+    const HEIGHT: usize = 256;
+    const ROWS: usize = 4;
+    // The top rows are a disc about the zenith, which gives a surface that faces it a light of 0.9.
+    let radiance = 0.9 / (std::f32::consts::PI * ROWS as f32 / HEIGHT as f32).sin().powi(2);
+    let mut pixels = vec![[0.0; 3]; WIDTH * HEIGHT];
+    pixels[..ROWS * WIDTH].fill([radiance; 3]);
+    let panorama = Panorama::new(WIDTH as u32, HEIGHT as u32, pixels).unwrap();
+    let frame = ball(Material::default(), |it| it.panorama = Some(panorama));
+    for (x, y) in places(&frame) {
+        let at = (Vec2::new(x as f32, y as f32) - 63.5) / (64.0 * 0.95);
+        let light = Color::hex(frame.pixel(x, y)).g;
+        let lambert = 0.9 * (-at.y).max(0.0);
+        assert!(at.length() > 0.95 || (light - lambert).abs() < 0.03, "{light} at {at}");
+    }
+}
+
+#[test]
+fn a_polished_ball_glows_alike_wherever_it_lies_in_a_pixel() {
+    let glows = [0.0, 0.13, 0.25, 0.4, 0.5, 0.63, 0.75, 0.9].map(|fraction| {
+        let mut app = stage();
+        app.environment.ambient = Color::BLACK;
+        app.environment.bloom = 0.05;
+        let mut sun = Sun::shining(vec3(-1.0, -1.0, -2.0));
+        sun.intensity = 3.0;
+        app.world.spawn((Transform::IDENTITY, sun));
+        let position = vec3(fraction, (3.0 * fraction).fract(), 0.0) * 2.0 / SIDE as f32;
+        let polished = Material::default().with_metallic(1.0).with_roughness(0.1);
+        let place = Transform::from_position(position).with_scale(Vec3::splat(0.5));
+        app.world.spawn((place, Mesh::sphere(), polished));
+        let frame = draw(&mut app);
+        let beside = places(&frame).filter(|&(x, y)| x.abs_diff(64).max(y.abs_diff(64)) > 20);
+        beside.map(|(x, y)| Color::hex(frame.pixel(x, y)).g).sum::<f32>()
+    });
+    let least = glows.into_iter().fold(f32::MAX, f32::min);
+    assert!(least > 0.0 && glows.iter().all(|&glow| glow < 2.0 * least), "{glows:?}");
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod abuse;
 #[expect(dead_code, reason = "the example's `main` is not called")]
 #[path = "../../../engine/examples/arena.rs"]
 mod arena;
+mod casters;
 mod coverage;
 mod culling;
 mod determinism;

@@ -177,7 +177,11 @@ fn billboards(app: &mut App) {
         let side = dice.within(0.2..2.0);
         let mut billboard = Billboard::new(side, side).with_sheet(2, 2).with_upright(dice.bool());
         billboard.frame = frame;
-        app.world.spawn((dice.pose(2.5), billboard, picture.clone().with_alpha_mode(dice.pick(&modes))));
+        app.world.spawn((
+            dice.pose(2.5),
+            billboard,
+            picture.clone().with_alpha_mode(dice.pick(&modes)),
+        ));
     }
 }
 

@@ -1,13 +1,13 @@
 //! The manual's formula for the colour of a pixel, worked out one ray at a time in double
 //! precision. It shares no code with the pipeline: no projection matrix, edge function or depth buffer.
 
-use cubelet::glam::{DAffine2, DMat4, DVec2, DVec3, DVec4};
+use cubelet::glam::{DMat4, DVec2, DVec3, DVec4};
 use cubelet::prelude::*;
 use cubelet::{SpotLight, ToneMapping};
 
-use crate::formula::{Surface, neutral};
+use crate::formula::{Surface, map_transform, neutral};
 use crate::lens::Lens;
-use crate::scene::{Finish, MAP_TRANSFORM, Role, Scene};
+use crate::scene::{Finish, Role, Scene};
 use crate::shadow_rays::{Receiver, ShadowEdges};
 use crate::solids::{Corner, Facet, Ray, Solid, Triangle, channels};
 use crate::texels::{Shortcuts, encode};
@@ -115,12 +115,8 @@ impl<'a> RayCaster<'a> {
                     false => std::ptr::eq(other.triangle, triangle),
                 };
                 let own = samples[layers.iter().position(|it| it.iter().any(is_same)).unwrap()];
-                let mut leeway = leeway;
-                if let ShadowEdges::Soft { shares, .. } = &mut leeway.shadow_edges {
-                    shares.rotate_left(
-                        shown.iter().position(|&it| std::ptr::eq(it, triangle)).unwrap() % 4,
-                    );
-                }
+                let number = shown.iter().position(|&it| std::ptr::eq(it, triangle)).unwrap();
+                let leeway = Leeway { shadow_edges: leeway.shadow_edges.of_part(number), ..leeway };
                 let color =
                     self.shade(solid, triangle, (self.centroid(triangle, pixel, own), own), leeway);
                 light = match solid.body.finish.alpha_mode {
@@ -234,8 +230,7 @@ impl<'a> RayCaster<'a> {
         let albedo =
             albedo(solid, &point, uv_rate(DVec2::X).max(uv_rate(DVec2::Y)), leeway.shortcuts);
 
-        let uv =
-            DAffine2::from_cols_array(&MAP_TRANSFORM.map(f64::from)).transform_point2(point.uv);
+        let uv = map_transform().transform_point2(point.uv);
         let maps = finish.maps.as_ref().map(|maps| maps.sample(uv, 0.0, leeway.shortcuts));
         let surface = Surface::new(finish, albedo.truncate(), &point, side, maps);
         let mut color = albedo.truncate();
@@ -246,14 +241,15 @@ impl<'a> RayCaster<'a> {
                 shaded: point.position,
                 front: triangle.exact.front * side,
                 normal: point.normal,
+                curved_side: triangle.curved_side(),
                 pixel: self.lens.ray(at + DVec2::X).at(crossing.distance).distance(point.position),
             };
-            for Light { towards, distance, power, has_shadows } in self.lights(point.position) {
+            for (number, light) in self.lights(point.position).into_iter().enumerate() {
+                let Light { towards, distance, power, has_shadows } = light;
+                let edges = leeway.shadow_edges.of_part(number);
                 let in_shadow = |position, to_light| self.in_shadow(position, to_light);
                 let visibility = match has_shadows {
-                    true => {
-                        receiver.visibility((towards, distance), leeway.shadow_edges, in_shadow)
-                    }
+                    true => receiver.visibility(towards, distance, edges, in_shadow),
                     false => 1.0,
                 };
                 color += power * visibility * surface.reflected(towards, -ray.step.normalize());
@@ -262,19 +258,20 @@ impl<'a> RayCaster<'a> {
         color += surface.emissive;
         if let Some(Fog { color: fog, start, end, .. }) = self.scene.environment.fog {
             let share = (crossing.distance - f64::from(start)) / f64::from(end - start);
-            color = color.lerp(rgb(fog), share.clamp(0.0, 1.0));
+            // What lies behind added light has the fog's colour already, so fog only dims it.
+            let fog = if finish.alpha_mode == AlphaMode::Add { DVec3::ZERO } else { rgb(fog) };
+            color = color.lerp(fog, share.clamp(0.0, 1.0));
         }
         self.in_range(color).extend(albedo.w.clamp(0.0, 1.0))
     }
 
     /// Each light, as it would reach `position` if nothing cast a shadow.
     fn lights(&self, position: DVec3) -> Vec<Light> {
-        let caster = self.suns.iter().position(|(sun, _)| sun.shadows);
-        let suns = self.suns.iter().enumerate().map(|(index, &(sun, towards))| Light {
+        let suns = self.suns.iter().map(|&(sun, towards)| Light {
             towards,
             distance: f64::INFINITY,
             power: rgb(sun.color * sun.intensity),
-            has_shadows: caster == Some(index),
+            has_shadows: sun.shadows,
         });
         let local = self.local_lights.iter().map(|(light, matrix)| {
             let (towards, distance) = (matrix.w_axis.truncate() - position).normalize_and_length();

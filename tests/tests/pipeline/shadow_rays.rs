@@ -1,5 +1,7 @@
 //! The ray caster's shadow rays, and how far a shadow map may differ from them.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
+
 use cubelet::glam::{DVec2, DVec3};
 
 /// A shadow map's texels move the edge of each shadow a little, each light's in its own way.
@@ -8,18 +10,44 @@ pub enum ShadowEdges {
     #[default]
     Exact,
     /// Where some of so many points nearby are in shadow, but not all, a share of the light arrives.
-    /// The triangles in a pixel take the shares in turn.
-    Soft { shares: [f64; 4], probes: u32 },
+    Soft { share: Share, probes: u32 },
 }
 
-/// How far from the true one a shadow's edge may be, in pixels: two texels of the shadow map.
-const SHADOW_SHIFT: f64 = 3.5;
+/// How much of a light arrives at the edge of a shadow.
+#[derive(Clone, Copy)]
+pub enum Share {
+    Same(f64),
+    /// It differs for each light and each triangle in a pixel, by this seed.
+    Mixed(u64),
+}
+
+impl ShadowEdges {
+    /// Those of one of a pixel's triangles, or of one of a triangle's lights.
+    pub fn of_part(self, index: usize) -> Self {
+        match self {
+            Self::Soft { share: Share::Mixed(seed), probes } => {
+                let mut hasher = DefaultHasher::new();
+                (seed, index).hash(&mut hasher);
+                Self::Soft { share: Share::Mixed(hasher.finish()), probes }
+            }
+            same => same,
+        }
+    }
+}
+
+impl Share {
+    fn amount(self) -> f64 {
+        match self {
+            Self::Same(amount) => amount,
+            Self::Mixed(seed) => [0.0, 0.0, 0.0, 0.3, 0.6, 1.0, 1.0, 1.0][seed as usize % 8],
+        }
+    }
+}
+
+/// How far from the true one a shadow's edge may be, in pixels.
+const SHADOW_SHIFT: f64 = 2.0;
 /// How close above a surface a thing may be and cast no shadow on it, in pixels.
 const SHADOW_LIFT: f64 = 3.5;
-/// A face at a smaller angle than this to a light is on the edge of its own shadow, in radians.
-const EDGE_ON: f64 = 0.05;
-/// How close to a light a thing may be and cast no shadow, as it is before the light's near plane.
-const LIGHT_CLEARANCE: f64 = 0.04;
 
 /// A point that a shadow may fall on.
 pub struct Receiver {
@@ -30,46 +58,65 @@ pub struct Receiver {
     /// The triangle's normal and the smooth one, both on the side that is seen.
     pub front: DVec3,
     pub normal: DVec3,
+    /// See [`Triangle::curved_side`](crate::solids::Triangle::curved_side).
+    pub curved_side: f64,
     /// The side of a pixel there.
     pub pixel: f64,
+}
+
+/// A ray of light beside the one that reaches a receiver, in pixels.
+#[derive(Clone, Copy, Default)]
+struct Probe {
+    /// Across the light.
+    shift: DVec2,
+    /// How far above the surface it ends.
+    lift: f64,
 }
 
 impl Receiver {
     /// The share of a light that arrives. `in_shadow` tests the segment from a point along a vector.
     pub fn visibility(
         &self,
-        (towards, distance): (DVec3, f64),
+        towards: DVec3,
+        distance: f64,
         edges: ShadowEdges,
         in_shadow: impl Fn(DVec3, DVec3) -> bool,
     ) -> f64 {
-        let is_dark = |(shift, lift): (DVec2, f64)| {
-            let (right, up) = towards.any_orthonormal_pair();
-            let aside = (right * shift.x + up * shift.y) * self.pixel;
-            // The probe is where the ray of light through that point meets the face's plane.
-            let way = (towards - aside / distance).normalize();
-            let facing = self.front.dot(way);
-            if lift == 0.0 && shift != DVec2::ZERO && facing < EDGE_ON {
-                return true;
-            }
-            // A slope-scaled bias follows the smooth normal, where that is the steeper.
-            let slant = facing.abs().min(self.normal.dot(towards));
-            let rise = lift * self.pixel / slant - self.front.dot(aside) / facing;
-            let probe = self.position + aside + way * rise;
-            let reach = distance.min(1e9) - if lift > 0.0 { LIGHT_CLEARANCE } else { 0.0 };
-            let to_light = self.shaded + towards * reach - probe;
-            to_light.dot(towards) > 0.0 && in_shadow(probe, to_light)
+        let is_dark = |probe: Probe| {
+            let end = self.end_of(probe, towards, distance);
+            let to_light = self.shaded + towards * distance.min(1e9) - end;
+            to_light.dot(towards) > 0.0 && in_shadow(end, to_light)
         };
         match edges {
             _ if self.normal.dot(towards) <= 0.0 => 0.0,
-            ShadowEdges::Exact => f64::from(!is_dark((DVec2::ZERO, 0.0))),
-            ShadowEdges::Soft { shares: [share, ..], probes } => {
-                let mut verdicts = spiral(probes)
-                    .flat_map(|at| [0.0, SHADOW_LIFT].map(|lift| (at * SHADOW_SHIFT, lift)))
-                    .map(is_dark);
+            ShadowEdges::Exact => f64::from(!is_dark(Probe::default())),
+            ShadowEdges::Soft { share, probes } => {
+                let shifts = spiral(probes).map(|at| at * SHADOW_SHIFT);
+                let probes =
+                    shifts.flat_map(|shift| [0.0, SHADOW_LIFT].map(|lift| Probe { shift, lift }));
+                let mut verdicts = probes.map(is_dark);
                 let first = verdicts.next().unwrap();
-                if verdicts.all(|it| it == first) { f64::from(!first) } else { share }
+                if verdicts.all(|it| it == first) { f64::from(!first) } else { share.amount() }
             }
         }
+    }
+
+    /// Where a probe's ray ends.
+    fn end_of(&self, Probe { shift, lift }: Probe, towards: DVec3, distance: f64) -> DVec3 {
+        let (right, up) = towards.any_orthonormal_pair();
+        let aside = (right * shift.x + up * shift.y) * self.pixel;
+        let way = (towards - aside / distance).normalize();
+        let facing = self.front.dot(way);
+        let slant = self.normal.dot(towards);
+        let rise = if facing > 0.0 {
+            // It meets the face's plane. A slope-scaled bias may follow the smooth normal.
+            lift * self.pixel / facing.min(slant) - self.front.dot(aside) / facing
+        } else {
+            // The face has turned away and its normals have not. It stands for a curved surface, which its
+            // neighbours do not shade.
+            lift * self.pixel / slant + self.curved_side
+        };
+        self.position + aside + way * rise
     }
 }
 

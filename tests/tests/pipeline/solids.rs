@@ -151,6 +151,14 @@ impl Facet {
 }
 
 impl Triangle {
+    /// Its longest side if its normals differ, as on a smooth ball, and else 0.
+    pub fn curved_side(&self) -> f64 {
+        let [a, b, c] = self.corners;
+        let is_flat = a.normal.abs_diff_eq(b.normal, 1e-6) && a.normal.abs_diff_eq(c.normal, 1e-6);
+        let sides = [[a, b], [b, c], [c, a]].map(|[from, to]| from.position.distance(to.position));
+        if is_flat { 0.0 } else { sides.into_iter().fold(0.0, f64::max) }
+    }
+
     pub fn interpolate(&self, weights: DVec3) -> Corner {
         let ([a, b, c], DVec3 { x, y, z }) = (self.corners, weights);
         Corner {

@@ -41,8 +41,8 @@ impl Rect {
     /// The part of a rectangle that is in the tile at `origin`, which it must touch.
     #[inline(always)]
     pub fn within(origin: IVec2, first: IVec2, last: IVec2) -> Self {
-        let (first, last) =
-            ((first - origin).max(IVec2::ZERO), (last - origin).min(IVec2::splat(TILE - 1)));
+        let first = (first - origin).max(IVec2::ZERO);
+        let last = (last - origin).min(IVec2::splat(TILE - 1));
         Self { left: first.x as u8, top: first.y as u8, right: last.x as u8, bottom: last.y as u8 }
     }
 

@@ -8,6 +8,7 @@
 
 pub mod bins;
 pub mod bounds;
+pub mod meshlets;
 mod slab;
 #[cfg(test)]
 mod tests;
@@ -17,7 +18,8 @@ use std::ops::Range;
 use glam::IVec2;
 
 use self::bins::{BinEntry, Bins, Rect};
-use self::bounds::{MeshletCuller, OrientedBoxes, ScreenBounds, Spheres};
+use self::bounds::{OrientedBoxes, ScreenBounds, Spheres};
+use self::meshlets::MeshletCuller;
 use super::bit_set::BitSet;
 use super::instances::Instances;
 use super::pass::{ModelViews, Pass};
@@ -37,6 +39,28 @@ struct MeshletJob {
     view: usize,
     instance: u32,
     groups: Range<usize>,
+}
+
+/// Eight instances or meshlets, on their way into the bins.
+struct Volumes<'a, S: Simd> {
+    instances: I32s<S>,
+    /// As [`BinEntry::meshlet`] has them.
+    meshlets: I32s<S>,
+    bounds: ScreenBounds<S>,
+    /// Where they are known, they keep a long diagonal volume out of the tiles that it passes by.
+    boxes: Option<&'a OrientedBoxes<S>>,
+}
+
+impl<S: Simd> Volumes<'_, S> {
+    #[inline(always)]
+    fn entry(&self, lane: usize, rect: Rect) -> BinEntry {
+        BinEntry {
+            instance: self.instances[lane] as u32,
+            meshlet: self.meshlets[lane] as u32,
+            nearest: self.bounds.nearest[lane],
+            rect,
+        }
+    }
 }
 
 /// What one worker binned.
@@ -124,9 +148,9 @@ impl Binner {
                 continue;
             }
             let present = Mask::from_bitmask(simd, present);
-            let (center, radius) = chunk.bounding_spheres(simd, row);
+            let in_world = chunk.bounding_spheres(simd, row);
             for (index, view) in pass.views.iter().enumerate() {
-                let spheres = Spheres::new(view, center, radius);
+                let spheres = Spheres::new(view, in_world);
                 let valid = present & spheres.are_valid();
                 let inside = valid & spheres.in_frustum(view);
                 if !pass.culling.frustum {
@@ -145,9 +169,13 @@ impl Binner {
                 let showing = small & bounds.hold_samples();
                 self.in_frustum.set_eight(first, small.to_bitmask());
                 self.binned.set_eight(first, showing.to_bitmask());
-                self.bin(pass, view, (&bounds, None), showing, |lane| {
-                    (first + lane as u32, BinEntry::WHOLE)
-                });
+                let volumes = Volumes {
+                    instances: lane_numbers(simd) + first as i32,
+                    meshlets: ints(simd, BinEntry::WHOLE as i32),
+                    bounds,
+                    boxes: None,
+                };
+                self.bin(pass, view, &volumes, showing);
                 for lane in true_lanes(inside & !small) {
                     self.add_large(simd, pass, index, first + lane as u32);
                 }
@@ -181,66 +209,64 @@ impl Binner {
     #[inline(never)]
     #[simd]
     fn add_meshlets<S: Simd>(&mut self, simd: S, pass: &Pass<'_>, job: &MeshletJob) {
-        let (view, instance) = (&pass.views[job.view], pass.instances.get(job.instance));
-        let (model_view, mesh) =
-            (ModelViews::new(simd, pass, view, &[instance; LANES]).lane(0), instance.mesh());
+        let view = &pass.views[job.view];
+        let instance = pass.instances.get(job.instance);
+        let model_view = ModelViews::new(simd, pass, view, &[instance; LANES]).lane(0);
         let culler = MeshletCuller::new(view, &model_view);
         for group in job.groups.clone() {
-            let culled = culler.cull(simd, mesh, group);
+            let culled = culler.cull(simd, instance.mesh(), group);
             self.in_frustum.set_if(job.instance, culled.in_frustum.any_true());
-            let is_binned = self.bin(
-                pass,
-                view,
-                (&culled.bounds, Some(&culled.boxes)),
-                culled.showing,
-                |lane| (job.instance, (group * LANES + lane) as u32),
-            );
+            let volumes = Volumes {
+                instances: ints(simd, job.instance as i32),
+                meshlets: lane_numbers(simd) + (group * LANES) as i32,
+                bounds: culled.bounds,
+                boxes: Some(&culled.boxes),
+            };
+            let is_binned = self.bin(pass, view, &volumes, culled.showing);
             self.binned.set_if(job.instance, is_binned);
         }
     }
 
-    /// Makes entries for the `chosen` lanes. `subject` gives a lane's instance and meshlet. Returns
-    /// whether any of them touches a tile.
+    /// Makes entries for the `chosen` volumes. Returns whether any of them touches a tile.
     #[inline(always)]
     fn bin<S: Simd>(
         &mut self,
         pass: &Pass<'_>,
         view: &View,
-        (bounds, boxes): (&ScreenBounds<S>, Option<&OrientedBoxes<S>>),
+        volumes: &Volumes<'_, S>,
         chosen: Mask<S>,
-        subject: impl Fn(usize) -> (u32, u32),
     ) -> bool {
-        let ScreenBounds { first: [left, top], last: [right, bottom], nearest, .. } = *bounds;
-        let (grid, [first_tile, last_tile]) = (&view.grid, bounds.tiles(&view.grid));
-        let entry = |lane: usize, rect| {
-            let (instance, meshlet) = subject(lane);
-            BinEntry { instance, meshlet, nearest: nearest[lane], rect }
-        };
+        let grid = &view.grid;
+        let samples = &volumes.bounds.samples;
+        let tiles = volumes.bounds.tiles(grid);
+
         // Most lie in one tile, and their entries can be made eight at a time.
-        let alone = first_tile[0].simd_eq(last_tile[0]) & first_tile[1].simd_eq(last_tile[1]);
-        let tiles = first_tile[1] * grid.tiles.x + first_tile[0] + grid.first_tile as i32;
-        let origin = (first_tile[0] | first_tile[1] << 16) * grid.pitch;
-        let (first, last) = ((left | top << 16) - origin, (right | bottom << 16) - origin);
-        let rects = ((first | first >> 8) & 0xffff) | (last | last >> 8) << 16;
+        let alone = tiles.first[0].simd_eq(tiles.last[0]) & tiles.first[1].simd_eq(tiles.last[1]);
+        let numbers = tiles.first[1] * grid.tiles.x + tiles.first[0] + grid.first_tile as i32;
+        let origin = each!(axis in 2 => tiles.first[axis] * grid.pitch);
+        let [left, top] = each!(axis in 2 => samples.first[axis] - origin[axis]);
+        let [right, bottom] = each!(axis in 2 => samples.last[axis] - origin[axis]);
+        let rects = left | top << 8 | right << 16 | bottom << 24;
         for lane in true_lanes(chosen & alone) {
             let [left, top, right, bottom] = rects[lane].to_le_bytes();
-            let rect = Rect { left, top, right, bottom };
-            self.bins.push(tiles[lane] as usize, pass.wanted, entry(lane, rect));
+            let entry = volumes.entry(lane, Rect { left, top, right, bottom });
+            self.bins.push(numbers[lane] as usize, pass.wanted, entry);
         }
+
         let mut is_binned = (chosen & alone).any_true();
         for lane in true_lanes(chosen & !alone) {
-            let (first, last) =
-                (IVec2::new(left[lane], top[lane]), IVec2::new(right[lane], bottom[lane]));
-            let [columns, rows] =
-                each!(axis in 2 => first_tile[axis][lane]..last_tile[axis][lane] + 1);
-            let boxes = boxes.filter(|_| columns.len().min(rows.len()) > 2);
+            let first = tiles.first_of(lane);
+            let last = tiles.last_of(lane);
+            let boxes = volumes.boxes.filter(|_| (last - first).min_element() >= 2);
             let slab = boxes.and_then(|boxes| boxes.slab(left.simd, view, lane));
-            for row in rows {
-                for column in columns.clone() {
+            for row in first.y..last.y + 1 {
+                for column in first.x..last.x + 1 {
                     let origin = IVec2::new(column, row) * grid.pitch;
                     if !slab.as_ref().is_some_and(|slab| slab.misses(origin)) {
-                        let entry = entry(lane, Rect::within(origin, first, last));
-                        self.bins.push(grid.tile_number(column, row), pass.wanted, entry);
+                        let rect =
+                            Rect::within(origin, samples.first_of(lane), samples.last_of(lane));
+                        let tile = grid.tile_number(column, row);
+                        self.bins.push(tile, pass.wanted, volumes.entry(lane, rect));
                         is_binned = true;
                     }
                 }

@@ -33,24 +33,22 @@ impl Slab {
             edges.into_iter().max_by(|a, b| a.length_squared().total_cmp(&b.length_squared()));
         let normal = longest?.perp().try_normalize()?;
 
-        let (distances, size) = (x * normal.x + y * normal.y, x.abs() + y.abs());
+        let distances = x * normal.x + y * normal.y;
+        let size = x.abs() + y.abs();
         let rounding = (size + view.sample_focal) * per_w * (4.0 * slack) + size * 1e-5 + MARGIN;
         let center = normal.dot(view.centers[0]);
-        let (low, high) =
-            ((distances - rounding).reduce_min(), (distances + rounding).reduce_max());
-        (distances + rounding).abs().simd_lt(f32::MAX).all_true().then_some(Self {
-            normal,
-            low: low + center,
-            high: high + center,
-        })
+        let low = (distances - rounding).reduce_min() + center;
+        let high = (distances + rounding).reduce_max() + center;
+        let is_finite = (distances + rounding).abs().simd_lt(f32::MAX).all_true();
+        is_finite.then_some(Self { normal, low, high })
     }
 
     /// Whether it misses the tile whose first sample is `origin`.
     #[inline(always)]
     pub fn misses(&self, origin: IVec2) -> bool {
         let half = TILE as f32 / 2.0;
-        let (middle, reach) =
-            (self.normal.dot(origin.as_vec2() + half), self.normal.abs().element_sum() * half);
+        let middle = self.normal.dot(origin.as_vec2() + half);
+        let reach = self.normal.abs().element_sum() * half;
         middle + reach < self.low || middle - reach > self.high
     }
 }

@@ -4,30 +4,17 @@
 
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 
-use glam::{IVec2, Vec2};
-
+use super::viewport::TileViewport;
 use crate::mesh::meshlets::Packet;
-use crate::raster::grid::{SUBPIXELS, Tile};
+use crate::raster::cull::bounds::Rects;
+use crate::raster::grid::SUBPIXELS;
 use crate::raster::pass::ModelView;
 use crate::raster::view::{GUARD_BAND, ScreenVertices, View};
 use crate::simd::*;
 
-/// A triangle whose sides span fewer subpixels than this has edge functions that fit 32 bits.
+/// A triangle whose sides span fewer subpixels than this has edge functions that fit 32 bits, with
+/// slopes that fit 16.
 const SMALL: i32 = 127 * SUBPIXELS;
-
-/// Where a tile is in its view.
-#[derive(Clone, Copy)]
-pub struct TileViewport<'a> {
-    pub view: &'a View,
-    pub tile: Tile,
-    /// What [`View::project`] gives for the tile's first sample, before its stagger.
-    pub origin: IVec2,
-    /// Pixels from the view's axis to the centre of the tile's first pixel.
-    pub first_pixel: Vec2,
-    /// Those of [`Grid`](crate::raster::grid::Grid), at hand for the inner loops.
-    sample_bits: u32,
-    stagger: i32,
-}
 
 /// Eight triangles, sorted by what must happen to them next.
 pub struct Assembled<S: Simd> {
@@ -38,6 +25,26 @@ pub struct Assembled<S: Simd> {
     pub large: Mask<S>,
     /// The small ones that are seen from behind.
     pub back: Mask<S>,
+}
+
+/// Takes a packet's triangles to the screen.
+#[inline(always)]
+pub fn assemble<S: Simd>(
+    simd: S,
+    viewport: &TileViewport<'_>,
+    model_view: &ModelView,
+    packet: &Packet,
+) -> Assembled<S> {
+    let eye = eye_corners(simd, model_view, packet);
+    let corners = each!(corner in 3 => viewport.view.project(eye[corner]));
+    let boxes = Boxes::around(&corners);
+    let touching = boxes.touch(viewport);
+    let fits = boxes.are_small();
+    let snapped = need_no_clipping(viewport.view, &eye, &corners);
+    let mirrored = Mask::splat(simd, model_view.mirrored);
+    let facing = cull_back_faces(&corners, mirrored, Mask::splat(simd, model_view.double_sided));
+    let small = snapped & touching & fits & facing.is_drawn;
+    Assembled { corners, small, large: !snapped | (touching & !fits), back: small & facing.is_back }
 }
 
 /// The box around eight triangles.
@@ -55,20 +62,23 @@ impl<S: Simd> Boxes<S> {
         }
     }
 
-    /// Along one axis, the first and last sample of the tile that may be inside.
+    /// The samples of the tile that may be inside.
     #[inline(always)]
-    pub fn samples(&self, viewport: &TileViewport<'_>, axis: usize) -> (I32s<S>, I32s<S>) {
+    pub fn samples(&self, viewport: &TileViewport<'_>) -> Rects<S> {
         let TileViewport { origin, sample_bits, stagger, tile, .. } = *viewport;
-        let first = self.low[axis] - (origin[axis] + stagger - ((1 << sample_bits) - 1));
-        let last = self.high[axis] - (origin[axis] - stagger);
-        ((first >> sample_bits).max(0), (last >> sample_bits).min(tile.size[axis] - 1))
+        let round_up = (1 << sample_bits) - 1;
+        let low = each!(axis in 2 => self.low[axis] - (origin[axis] + stagger - round_up));
+        let high = each!(axis in 2 => self.high[axis] - (origin[axis] - stagger));
+        Rects {
+            first: each!(axis in 2 => (low[axis] >> sample_bits).max(0)),
+            last: each!(axis in 2 => (high[axis] >> sample_bits).min(tile.size[axis] - 1)),
+        }
     }
 
     /// Whether the boxes hold a sample of the tile.
     #[inline(always)]
     pub fn touch(&self, viewport: &TileViewport<'_>) -> Mask<S> {
-        let ((left, right), (top, bottom)) = (self.samples(viewport, 0), self.samples(viewport, 1));
-        !(left.simd_gt(right) | top.simd_gt(bottom))
+        !self.samples(viewport).are_empty()
     }
 
     #[inline(always)]
@@ -109,81 +119,31 @@ pub fn need_no_clipping<S: Simd>(
         & Boxes::around(corners).are_guarded()
 }
 
-impl<'a> TileViewport<'a> {
-    pub fn new(view: &'a View, tile: Tile) -> Self {
-        let (sample_bits, stagger) = (view.grid.sample_bits(), view.grid.stagger());
-        let corner = (tile.origin << sample_bits) - view.axis;
-        let origin = corner + (1 << sample_bits) / 2 + View::SNAP_ZERO;
-        let first_pixel = (corner + SUBPIXELS / 2).as_vec2() / SUBPIXELS as f32;
-        Self { view, tile, origin, first_pixel, sample_bits, stagger }
-    }
-
-    /// What [`View::project`] gives for the centre of the tile's first pixel.
-    #[inline(always)]
-    pub fn snapped_first_pixel(&self) -> IVec2 {
-        self.origin + (SUBPIXELS - (1 << self.sample_bits)) / 2
-    }
-
-    /// The tile's top left pixel, in its view.
-    #[inline(always)]
-    pub fn pixel_origin(&self) -> IVec2 {
-        self.tile.origin >> self.view.grid.pixel_bits()
-    }
-
-    /// The tile's size in pixels.
-    #[inline(always)]
-    pub fn pixel_size(&self) -> IVec2 {
-        self.tile.size >> self.view.grid.pixel_bits()
-    }
-
-    /// From the eye to what is seen at these pixels of the tile and these depths, in the world's axes.
-    #[inline(always)]
-    pub fn unproject<S: Simd>(&self, [x, y]: [F32s<S>; 2], depth: F32s<S>) -> Vec3s<S> {
-        let offset = [x + self.first_pixel.x, y + self.first_pixel.y];
-        self.view.unproject(offset, depth).transformed(&self.view.to_world)
-    }
-
-    #[inline(always)]
-    pub fn assemble<S: Simd>(
-        &self,
-        simd: S,
-        model_view: &ModelView,
-        packet: &Packet,
-    ) -> Assembled<S> {
-        let eye = eye_corners(simd, model_view, packet);
-        let corners = each!(corner in 3 => self.view.project(eye[corner]));
-        let boxes = Boxes::around(&corners);
-        let (touching, fits) = (boxes.touch(self), boxes.are_small());
-        let snapped = need_no_clipping(self.view, &eye, &corners);
-        let (mirrored, double_sided) =
-            (Mask::splat(simd, model_view.mirrored), Mask::splat(simd, model_view.double_sided));
-        let (drawn, back) = cull_back_faces(&corners, mirrored, double_sided);
-        let small = snapped & touching & fits & drawn;
-        Assembled { corners, small, large: !snapped | (touching & !fits), back: small & back }
-    }
+/// What the back-face test says of one triangle, or of eight.
+pub struct Facing<B> {
+    pub is_drawn: B,
+    pub is_back: B,
 }
 
-/// Which triangles survive back-face culling, and which are seen from behind.
 #[inline(always)]
 pub fn cull_back_faces<S: Simd>(
     corners: &[ScreenVertices<S>; 3],
     mirrored: Mask<S>,
     double_sided: Mask<S>,
-) -> (Mask<S>, Mask<S>) {
+) -> Facing<Mask<S>> {
     let area = double_area(corners);
     facing(area.simd_gt(0), area.simd_eq(0), mirrored, double_sided)
 }
 
-/// The back-face test, for one triangle or for eight: whether it is drawn, and whether it is seen
-/// from behind.
+/// The back-face test.
 ///
 /// Facing is the sign of the area on the screen. A fixed view direction would be wrong under
 /// perspective, and the unsnapped area could disagree with the edge functions.
 #[inline(always)]
-pub fn facing<B>(clockwise: B, has_no_area: B, mirrored: B, double_sided: B) -> (B, B)
+pub fn facing<B>(clockwise: B, has_no_area: B, mirrored: B, double_sided: B) -> Facing<B>
 where
     B: Copy + Not<Output = B> + BitAnd<Output = B> + BitOr<Output = B> + BitXor<Output = B>,
 {
-    let back = clockwise ^ mirrored;
-    (!has_no_area & (double_sided | !back), back)
+    let is_back = clockwise ^ mirrored;
+    Facing { is_drawn: !has_no_area & (double_sided | !is_back), is_back }
 }

@@ -6,65 +6,73 @@
 use glam::{DVec3, Vec3};
 
 use crate::raster::view::{GUARD_BAND, View};
-use crate::simd::*;
 
-/// A convex polygon in eye space. Each of five planes adds at most one corner to a triangle's three.
-pub struct Polygon {
-    pub corners: [Vec3; LANES],
+/// Each of five planes adds at most one corner to a triangle's three.
+const MOST_CORNERS: usize = 8;
+
+/// A convex polygon in eye space.
+pub struct Polygon<Corner = Vec3> {
+    pub corners: [Corner; MOST_CORNERS],
     pub count: usize,
 }
 
 /// What is left of a triangle beyond the near plane and inside the guard band.
 pub fn clip(view: &View, triangle: [Vec3; 3]) -> Polygon {
-    let mut polygon = Polygon { corners: [triangle[0]; LANES], count: 0 };
+    let mut polygon = Polygon { corners: [triangle[0]; MOST_CORNERS], count: 0 };
     if !triangle.iter().all(|corner| corner.is_finite()) {
         return polygon;
     }
-    let mut corners = [DVec3::ZERO; LANES];
-    corners[..3].copy_from_slice(&triangle.map(|corner| corner.as_dvec3()));
-    let mut count = 3;
+    let mut exact = Polygon { corners: [DVec3::ZERO; MOST_CORNERS], count: 3 };
+    exact.corners[..3].copy_from_slice(&triangle.map(|corner| corner.as_dvec3()));
 
+    let near = f64::from(view.projection.near);
+    exact.cut(|corner| corner.z - near);
     // A pixel further out than where clipping becomes needed, so that an edge shared with an
     // unclipped triangle is never cut.
-    let (near, guard) =
-        (f64::from(view.projection.near), f64::from((GUARD_BAND + 1.0) / view.projection.focal));
-    let (slope, offset) = if view.projection.perspective { (guard, 0.0) } else { (0.0, guard) };
-    let sides =
-        [DVec3::X, DVec3::NEG_X, DVec3::Y, DVec3::NEG_Y].map(|side| (side.with_z(slope), offset));
-    for (normal, offset) in [(DVec3::Z, -near)].into_iter().chain(sides) {
-        (corners, count) = cut(&corners[..count], |corner| corner.dot(normal) + offset);
+    let guard = f64::from((GUARD_BAND + 1.0) / view.projection.focal);
+    let reach = |corner: DVec3| if view.projection.perspective { guard * corner.z } else { guard };
+    for side in [DVec3::X, DVec3::NEG_X, DVec3::Y, DVec3::NEG_Y] {
+        exact.cut(|corner| corner.dot(side) + reach(corner));
     }
 
-    for (rounded, corner) in polygon.corners.iter_mut().zip(&corners[..count]) {
+    for (rounded, corner) in polygon.corners.iter_mut().zip(&exact.corners[..exact.count]) {
         *rounded = corner.with_z(corner.z.max(near)).as_vec3();
     }
-    polygon.count = count;
+    polygon.count = exact.count;
     polygon
 }
 
-/// Keeps the part of a polygon where `distance` is not negative.
-fn cut(corners: &[DVec3], distance: impl Fn(DVec3) -> f64) -> ([DVec3; LANES], usize) {
-    let (mut kept, mut count) = ([DVec3::ZERO; LANES], 0);
-    // Rounding can bend a polygon with no area, which then crosses a plane more than twice.
-    let mut keep = |corner| {
-        if let Some(slot) = kept.get_mut(count) {
-            *slot = corner;
-            count += 1;
+impl Polygon<DVec3> {
+    /// Keeps the part where `distance` is not negative.
+    fn cut(&mut self, distance: impl Fn(DVec3) -> f64) {
+        if self.corners[..self.count].iter().all(|&corner| distance(corner) >= 0.0) {
+            return;
         }
-    };
-    for (index, &from) in corners.iter().enumerate() {
-        let to = corners[(index + 1) % corners.len()];
-        let (from_inside, to_inside) = (distance(from) >= 0.0, distance(to) >= 0.0);
-        if from_inside {
-            keep(from);
-        }
-        if from_inside != to_inside {
-            // Always from the inside out, so both triangles along an edge get the same point.
-            let (inner, outer) = if from_inside { (from, to) } else { (to, from) };
-            keep(inner + (outer - inner) * (distance(inner) / (distance(inner) - distance(outer))));
+        let before = self.corners;
+        let before = &before[..std::mem::take(&mut self.count)];
+        for (index, &from) in before.iter().enumerate() {
+            let to = before[(index + 1) % before.len()];
+            let starts_inside = distance(from) >= 0.0;
+            if starts_inside {
+                self.push(from);
+            }
+            if starts_inside != (distance(to) >= 0.0) {
+                // Always from the inside out, so both triangles along an edge get the same point.
+                let [inner, outer] = if starts_inside { [from, to] } else { [to, from] };
+                let fraction = distance(inner) / (distance(inner) - distance(outer));
+                self.push(inner + (outer - inner) * fraction);
+            }
         }
     }
-    (kept, count)
+
+    /// Rounding can bend a polygon with no area, which then crosses a plane more than twice. The corners
+    /// that this adds are dropped.
+    fn push(&mut self, corner: DVec3) {
+        if let Some(slot) = self.corners.get_mut(self.count) {
+            *slot = corner;
+            self.count += 1;
+        }
+    }
 }
 
 #[cfg(test)]

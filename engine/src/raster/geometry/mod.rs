@@ -6,5 +6,7 @@
 
 pub mod assemble;
 pub mod clip;
+pub mod scan;
 pub mod setup;
 pub mod triangle;
+pub mod viewport;

@@ -10,16 +10,27 @@
 
 use glam::{I64Vec2, IVec2};
 
-use super::assemble::TileViewport;
+use super::viewport::TileViewport;
 use crate::raster::grid::{STAGGER, STRIDE, SUBPIXEL_BITS};
 use crate::simd::*;
 
-/// Rows of samples in a [`Block`].
-pub const ROWS: usize = 4;
+/// The samples across and down a *block*, which is what the depth test takes at once. A row is a vector.
+pub const BLOCK_WIDTH: usize = LANES;
+pub const BLOCK_HEIGHT: usize = 4;
 
 /// A step is `1 << step_bits` subpixels.
 pub const fn step_bits(multisampled: bool) -> u32 {
     if multisampled { (2 * STAGGER).ilog2() } else { SUBPIXEL_BITS }
+}
+
+/// The steps from the first sample of a triangle's box to the one in this column and row of it. With
+/// multisampling, odd rows lie a step to the left, and odd columns a step down.
+#[inline(always)]
+pub const fn steps_to(multisampled: bool, column: i32, row: i32) -> IVec2 {
+    match multisampled {
+        true => IVec2::new(2 * column - (row & 1), 2 * row + (column & 1)),
+        false => IVec2::new(column, row),
+    }
 }
 
 /// One edge function, divided by the subpixels in a step. From sample to sample it changes by whole
@@ -32,65 +43,50 @@ pub struct Edge {
     pub slope: IVec2,
 }
 
+/// A triangle's inverse depth, in one lane or in eight.
+#[derive(Clone, Copy, Default)]
+pub struct DepthPlane<T> {
+    pub at_first: T,
+    /// The change for each step to the right and down.
+    pub across: T,
+    pub down: T,
+    /// The closest corner's inverse depth. Rounding must not take a sample past it, or a bound that
+    /// occlusion culling trusts would be wrong.
+    pub nearest: T,
+}
+
+impl DepthPlane<f32> {
+    /// The inverse depths this many steps from the first sample.
+    #[inline(always)]
+    pub fn at<S: Simd>(&self, x: F32s<S>, y: F32s<S>) -> F32s<S> {
+        ((x * self.across + self.at_first) + y * self.down).at_most(self.nearest)
+    }
+}
+
 /// A triangle, ready to be drawn in one tile.
 #[derive(Clone, Copy, Default)]
 pub struct Triangle {
-    /// Where the first sample of its box is in the tile's buffer.
-    pub index: usize,
+    /// The column and the row of the first sample of its box, which is the first of a pixel.
+    pub first: IVec2,
     /// The size of the box, in samples.
     pub size: IVec2,
-    /// With multisampling, the steps that the box's odd rows are moved to the right, and that its odd
-    /// columns are moved down: 1 or -1.
-    pub stagger: IVec2,
     pub edges: [Edge; 3],
-    /// The inverse depth at the first sample, and its change for each step right and down.
-    pub plane: [f32; 3],
-    /// The closest corner's inverse depth. Rounding must not take a sample past it, or a bound that
-    /// occlusion culling trusts would be wrong.
-    pub nearest: f32,
+    pub depth: DepthPlane<f32>,
 }
 
-/// A triangle over eight columns and [`ROWS`] rows of samples.
-pub struct Block<S: Simd, const MULTISAMPLED: bool> {
+/// A triangle's inverse depths in one block.
+#[derive(Clone, Copy)]
+pub struct Block<S: Simd> {
     /// Where its first sample is in the tile's buffer.
     pub index: usize,
-    /// The edge functions in the first row.
-    values: [I32s<S>; 3],
-    /// What they change by on the way down from an even row, and from an odd one.
-    down: [[I32s<S>; 3]; 2],
-    /// The inverse depth of even and of odd rows, but for what it gains over `y` steps down.
-    across: [F32s<S>; 2],
-    y: F32s<S>,
-    slope: f32,
-    nearest: f32,
+    /// Where a sample is not covered it is NaN, which fails every depth test.
+    pub rows: [F32s<S>; BLOCK_HEIGHT],
 }
 
-impl<S: Simd, const MULTISAMPLED: bool> Block<S, MULTISAMPLED> {
-    /// From one row or column to the next, in steps.
-    const PITCH: i32 = 1 << MULTISAMPLED as u32;
-
-    /// The inverse depths, row by row. Where a sample is not covered it is NaN, which fails every
-    /// depth test.
-    #[inline(always)]
-    pub fn inv_depths(&self) -> [F32s<S>; ROWS] {
-        let (mut values, mut y) = (self.values, self.y);
-        each!(row in 4 => {
-            if row > 0 {
-                values = each!(k in 3 => values[k] + self.down[(row + 1) % 2][k]);
-                y += Self::PITCH as f32;
-            }
-            let inv_depth = (self.across[row % 2] + y * self.slope).at_most(self.nearest);
-            let outside = (values[0] | values[1] | values[2]) >> 31;
-            (inv_depth.bitcast::<I32s<S>>() | outside).bitcast()
-        })
-    }
-
-    #[inline(always)]
-    fn move_down(&mut self) {
-        self.values = each!(k in 3 => self.values[k] + ((self.down[0][k] + self.down[1][k]) << 1));
-        self.y += (ROWS as i32 * Self::PITCH) as f32;
-        self.index += ROWS * STRIDE;
-    }
+/// `inv_depth` where no edge function is negative, and NaN elsewhere.
+#[inline(always)]
+pub fn where_covered<S: Simd>([a, b, c]: [I32s<S>; 3], inv_depth: F32s<S>) -> F32s<S> {
+    (a | b | c).simd_lt(0).select(floats(a.simd, f32::NAN), inv_depth)
 }
 
 /// The top-left rule: a sample exactly on an edge belongs to the triangle to its right, or below it
@@ -100,122 +96,124 @@ fn is_top_left(slope: I64Vec2) -> bool {
     slope.x > 0 || (slope.x == 0 && slope.y > 0)
 }
 
+/// In each lane, the whole numbers from `start` up to but not including `end`.
+#[derive(Clone, Copy)]
+pub struct Ranges<S: Simd> {
+    pub start: I32s<S>,
+    pub end: I32s<S>,
+}
+
 impl Triangle {
     /// Triangle setup for any size, from snapped corners that go clockwise. `None` if the triangle
-    /// misses the tile's samples. Its box starts at a pixel's first sample.
+    /// misses the tile's samples.
     pub fn new(
         viewport: &TileViewport<'_>,
         corners: [IVec2; 3],
         inv_depth: [f32; 3],
     ) -> Option<Self> {
+        let TileViewport { sample_bits, stagger, .. } = *viewport;
         let grid = &viewport.view.grid;
-        let (bits, stagger, pixel_bits) = (grid.sample_bits(), grid.stagger(), grid.pixel_bits());
         let [a, b, c] = corners.map(|corner| corner - viewport.origin);
-        let first = ((a.min(b).min(c) - stagger + ((1 << bits) - 1)) >> bits).max(IVec2::ZERO);
-        let end = (((a.max(b).max(c) + stagger) >> bits) + 1).min(viewport.tile.size);
+        let round_up = (1 << sample_bits) - 1;
+        let first = ((a.min(b).min(c) - stagger + round_up) >> sample_bits).max(IVec2::ZERO);
+        let end = (((a.max(b).max(c) + stagger) >> sample_bits) + 1).min(viewport.tile.size);
         if (end - first).min_element() <= 0 {
             return None;
         }
-        let first = first >> pixel_bits << pixel_bits;
-        let (size, start) = (end - first, (first << bits) + IVec2::new(stagger, -stagger));
+        let first = first >> grid.pixel_bits() << grid.pixel_bits();
+        let size = end - first;
+        let start = (first << sample_bits) + IVec2::new(stagger, -stagger);
         let [a, b, c] = [a, b, c].map(|corner| (corner - start).as_i64vec2());
 
         // The least and the greatest coordinates of the box's samples, in steps.
-        let (bits, sway) = (step_bits(grid.multisampled), i64::from(pixel_bits));
+        let step_bits = step_bits(grid.multisampled);
+        let sway = i64::from(grid.multisampled);
         let low = I64Vec2::new(-sway, 0);
-        let high = ((size - 1) << pixel_bits).as_i64vec2() + I64Vec2::new(0, sway);
+        let high = ((size - 1) << grid.pixel_bits()).as_i64vec2() + I64Vec2::new(0, sway);
         let mut edges = [Edge::default(); 3];
-        for (edge, (from, to)) in edges.iter_mut().zip([(a, b), (b, c), (c, a)]) {
+        for (edge, [from, to]) in edges.iter_mut().zip([[a, b], [b, c], [c, a]]) {
             let slope = (to - from).perp();
-            let value = (-slope.dot(from) - i64::from(!is_top_left(slope))) >> bits;
+            let value = (-slope.dot(from) - i64::from(!is_top_left(slope))) >> step_bits;
             if value + (slope * low).max(slope * high).element_sum() < 0 {
                 return None;
             }
             // An edge that crosses the box is near enough to fit 32 bits. Any other only has to stay
             // positive, and end the box where a block reaches past it.
-            let room = (slope.abs().element_sum() * LANES as i64) << sway;
+            let room = (slope.abs().element_sum() * BLOCK_WIDTH as i64) << sway;
             if value + (slope * low).min(slope * high).element_sum() < room {
                 *edge = Edge { value: value as i32, slope: slope.as_ivec2() };
             }
         }
 
         let [at_a, at_b, at_c] = inv_depth.map(f64::from);
-        let (ab, ac) = ((b - a).as_dvec2(), (c - a).as_dvec2());
+        let ab = (b - a).as_dvec2();
+        let ac = (c - a).as_dvec2();
         let slope = (ab.perp() * (at_c - at_a) - ac.perp() * (at_b - at_a)) / ab.perp_dot(ac);
-        let (at_first, step) = (at_a - slope.dot(a.as_dvec2()), slope * f64::from(1 << bits));
-        Some(Self {
-            index: first.y as usize * STRIDE + first.x as usize,
-            size,
-            stagger: IVec2::new(-1, 1),
-            edges,
-            plane: [at_first as f32, step.x as f32, step.y as f32],
+        let step = slope * f64::from(1 << step_bits);
+        let depth = DepthPlane {
+            at_first: (at_a - slope.dot(a.as_dvec2())) as f32,
+            across: step.x as f32,
+            down: step.y as f32,
             nearest: at_a.max(at_b).max(at_c) as f32,
-        })
+        };
+        Some(Self { first, size, edges, depth })
     }
 
-    /// Walks the blocks of the triangle's box, less those that an edge rules out.
+    /// Walks the blocks of the triangle's box, strip by upright strip, less those that an edge rules out.
     #[inline(always)]
     pub fn walk<S: Simd, const MULTISAMPLED: bool>(
         &self,
         simd: S,
-        mut visit: impl FnMut(&Block<S, MULTISAMPLED>),
+        mut visit: impl FnMut(Block<S>),
     ) {
-        let strips = (self.size.x as usize).div_ceil(LANES).min(LANES);
-        let (tops, bottoms) = match strips > 2 {
+        let Self { first, size, edges, depth } = *self;
+        let strips = (size.x as usize).div_ceil(BLOCK_WIDTH).min(LANES);
+        let rows = match strips > 2 {
             true => self.rows_of_strips::<S, MULTISAMPLED>(simd),
-            false => (ints(simd, 0), ints(simd, self.size.y)),
+            false => Ranges { start: ints(simd, 0), end: ints(simd, size.y) },
         };
+        let pitch = 1 + i32::from(MULTISAMPLED);
+        // What the edge functions change by on the way down from an even row, and from an odd one.
+        let down = each!(row in 2 => {
+            let step = steps_to(MULTISAMPLED, 0, row as i32 + 1) - steps_to(MULTISAMPLED, 0, row as i32);
+            each!(k in 3 => ints(simd, edges[k].slope.dot(step)))
+        });
         for strip in 0..strips {
-            let mut block = self.block(simd, strip * LANES, tops[strip] as usize);
-            for _ in (tops[strip]..bottoms[strip]).step_by(ROWS) {
-                visit(&block);
-                block.move_down();
+            let corner = IVec2::new((strip * BLOCK_WIDTH) as i32, rows.start[strip]);
+            let [x, y] = each!(axis in 2 => {
+                let steps = each!(lane in LANES => steps_to(MULTISAMPLED, lane as i32, 0)[axis]);
+                I32s::load_array(simd, steps) + corner[axis] * pitch
+            });
+            let mut values =
+                each!(k in 3 => x * edges[k].slope.x + y * edges[k].slope.y + edges[k].value);
+            let x: [F32s<S>; 2] =
+                each!(row in 2 => (x + steps_to(MULTISAMPLED, 0, row as i32).x).to_float());
+            let mut y: F32s<S> = y.to_float();
+            let mut index = (first.y + corner.y) as usize * STRIDE + (first.x + corner.x) as usize;
+            for _ in (corner.y..rows.end[strip]).step_by(BLOCK_HEIGHT) {
+                let rows = each!(row in 4 => {
+                    let inv_depth = where_covered(values, depth.at(x[row % 2], y));
+                    values = each!(k in 3 => values[k] + down[row % 2][k]);
+                    y += pitch as f32;
+                    inv_depth
+                });
+                visit(Block { index, rows });
+                index += BLOCK_HEIGHT * STRIDE;
             }
         }
     }
 
-    /// The block that starts this many samples right and down from the first. With multisampling,
-    /// both numbers must be even.
+    /// For each upright strip of blocks, the rows in which it may have coverage.
     #[inline(always)]
-    pub fn block<S: Simd, const MULTISAMPLED: bool>(
-        &self,
-        simd: S,
-        x: usize,
-        y: usize,
-    ) -> Block<S, MULTISAMPLED> {
-        let (index, edges) = (self.index + y * STRIDE + x, &self.edges);
-        let (mut x, mut y) = (lane_numbers(simd) + x as i32, ints(simd, y as i32));
-        let mut down = [each!(k in 3 => ints(simd, edges[k].slope.y)); 2];
-        let mut odd_x = x;
-        if MULTISAMPLED {
-            (x, y) = (x << 1, (y << 1) + (-(x & 1) & self.stagger.y));
-            odd_x = x + self.stagger.x;
-            let aside = each!(k in 3 => edges[k].slope.x * self.stagger.x);
-            down = [
-                each!(k in 3 => (down[0][k] << 1) + aside[k]),
-                each!(k in 3 => (down[0][k] << 1) - aside[k]),
-            ];
-        }
-        Block {
-            index,
-            values: each!(k in 3 => x * edges[k].slope.x + y * edges[k].slope.y + edges[k].value),
-            down,
-            across: each!(k in 2 => [x, odd_x][k].to_float::<F32s<S>>() * self.plane[1] + self.plane[0]),
-            y: y.to_float(),
-            slope: self.plane[2],
-            nearest: self.nearest,
-        }
-    }
-
-    /// For each strip of eight columns, the rows from which and before which it may have coverage.
-    #[inline(always)]
-    fn rows_of_strips<S: Simd, const MULTISAMPLED: bool>(&self, simd: S) -> (I32s<S>, I32s<S>) {
-        let (height, bits) = (self.size.y as f32, u32::from(MULTISAMPLED));
-        let (mut top, mut bottom) = (floats(simd, 0.0), floats(simd, height));
+    fn rows_of_strips<S: Simd, const MULTISAMPLED: bool>(&self, simd: S) -> Ranges<S> {
+        let height = self.size.y as f32;
+        let bits = u32::from(MULTISAMPLED);
+        let mut top = floats(simd, 0.0);
+        let mut bottom = floats(simd, height);
         for Edge { value, slope } in self.edges {
             // The edge is most generous in the strip's first or last column.
-            let column =
-                lane_numbers(simd) * LANES as i32 + if slope.x > 0 { LANES as i32 - 1 } else { 0 };
+            let side = if slope.x > 0 { BLOCK_WIDTH as i32 - 1 } else { 0 };
+            let column = lane_numbers(simd) * BLOCK_WIDTH as i32 + side;
             let slack = 1 + if MULTISAMPLED { slope.x.abs() + slope.y.abs() } else { 0 };
             let most: F32s<S> = ((column << bits) * slope.x + value + slack).to_float();
             let crossing = most / -((slope.y << bits) as f32);
@@ -225,6 +223,7 @@ impl Triangle {
                 _ => bottom = most.simd_lt(0.0).select(floats(simd, 0.0), bottom),
             }
         }
-        (top.at_most(height).to_int::<I32s<S>>() >> bits << bits, bottom.at_least(0.0).to_int())
+        let top: I32s<S> = top.at_most(height).to_int();
+        Ranges { start: top >> bits << bits, end: bottom.at_least(0.0).to_int() }
     }
 }

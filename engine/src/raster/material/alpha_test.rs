@@ -1,247 +1,353 @@
 //! The alpha test: a masked triangle writes depth only where its alpha reaches the cutoff.
 //!
-//! It runs while the tile is rasterized, after an early depth test, and reads nothing but alpha. Each
-//! block of samples uses one mip level, the nearest.
+//! It runs while the tile is rasterized, after an early depth test, and reads nothing but alpha. A triangle
+//! uses one mip level, the nearest; where perspective spreads its levels too far, each block does.
 
-use glam::Vec2;
+use glam::{IVec2, Vec2};
 
+use super::addressing::{Addressing, nearest_centers};
 use super::barycentrics::{Barycentrics, Plane, centroid};
-use super::mip_level::{Addressing, FRACTION_BITS, LevelSize, level_of_detail, nearest_level};
-use super::triangle_uvs::{PacketUvs, TriangleUvs};
-use crate::material::{AlphaMode, MapKind};
+use super::filter::{OPAQUE, alpha_tap};
+use super::maps::InstanceMap;
+use super::mip_level::Detail;
+use super::uv_planes::UvPlanes;
+use crate::material::AlphaMode;
 use crate::raster::geometry::setup::SetUpTriangle;
-use crate::raster::geometry::triangle::{Block, ROWS};
-use crate::raster::grid::STRIDE;
+use crate::raster::geometry::triangle::{BLOCK_HEIGHT, BLOCK_WIDTH, Block, Triangle};
+use crate::raster::grid::{FOUR_SAMPLES, STRIDE, SUBPIXELS};
 use crate::raster::rasterize::buffer::VisibilityBuffer;
-use crate::raster::rasterize::coords::SampleCoords;
-use crate::raster::rasterize::coverage::covered_pixels;
+use crate::raster::rasterize::coverage::{MOST_SPANS, SpanList};
 use crate::raster::rasterize::job::{MaskedTriangles, TileJob, TileVisibility};
+use crate::raster::rasterize::primitives::{TieBreaker, by_packet, triangle_of};
 use crate::simd::*;
-use crate::texture::TextureData;
-use crate::texture::alpha::AlphaMips;
-use crate::texture::layout::{MOST_LEVELS, level_size};
+use crate::texture::layout::LevelSize;
+use crate::texture::{TextureData, alpha};
 
-/// Filtered alpha is a whole number up to this.
-const OPAQUE: f32 = (255 << (2 * FRACTION_BITS)) as f32;
+/// A triangle has one level if none of it is further than this from that at its centre.
+const EVEN: f32 = 0.4;
+
+/// One worker's list of a triangle's spans, and of those among them that passed the early depth test.
+pub struct AlphaTester {
+    spans: SpanList,
+    showing: [u16; MOST_SPANS],
+    count: usize,
+}
+
+impl Default for AlphaTester {
+    fn default() -> Self {
+        Self { spans: SpanList::default(), showing: [0; _], count: 0 }
+    }
+}
 
 /// The alpha of one instance, but for that of its vertices.
 struct AlphaSource<'a> {
-    map: Option<(Addressing, &'a AlphaMips)>,
+    /// `None` if it has no texture, or one without alpha.
+    texture: Option<&'a TextureData>,
+    addressing: Addressing,
+    last_level: usize,
     factor: f32,
     cutoff: f32,
-    /// What stands in for the cutoff at each later mip level, before the factor.
-    by_level: Option<&'a [f32; MOST_LEVELS]>,
+    /// The cutoff over the factor as a byte, if mip levels have cutoffs of their own.
+    cutoff_byte: Option<u8>,
 }
 
-/// The planes of one triangle, the same in every lane.
-struct AlphaPlanes<S: Simd> {
-    inv_w: Plane<S>,
-    weights: [Plane<S>; 2],
-    uvs: TriangleUvs,
-    /// The mip level, if the whole triangle has one.
-    level: Option<(usize, bool)>,
+/// One mip level of an [`AlphaSource`].
+#[derive(Clone, Copy)]
+struct AlphaLevel<'a> {
+    /// Empty if there is no texture.
+    quads: &'a [i32],
+    size: LevelSize,
+    snaps: bool,
+    cutoff: f32,
+}
+
+/// One triangle, the same in every lane. Its planes count pixels from the first of its box.
+struct MaskedTriangle<'a, S: Simd> {
+    source: &'a AlphaSource<'a>,
+    id: i32,
+    uvs: UvPlanes<S>,
     vertex_alpha: Option<Plane<S>>,
 }
 
-/// An [`AlphaTest`](crate::raster::rasterize::job::AlphaTest).
-#[inline(never)]
-#[simd]
-pub fn draw_masked<S: Simd>(
-    simd: S,
-    job: &TileJob<'_>,
-    visibility: &mut TileVisibility,
-    masked: &MaskedTriangles<'_>,
-) {
-    let (TileVisibility { buffer, primitives, .. }, mesh) = (visibility, masked.instance.mesh());
-    let texels = masked.instance.material().texture().map(|texture| texture.current());
-    let (source, wins_tie) = (
-        AlphaSource::new(masked, texels.as_deref().map(|it| &**it)),
-        primitives.tie_breaker(job.pass.instances),
-    );
-    buffer.expect_packets(primitives.packets.len());
-    for triangles in masked.triangles.chunk_by(SetUpTriangle::same_packet) {
-        let packet = primitives.of(triangles[0].id).packet as usize;
-        let barycentrics = Barycentrics::new(
-            simd,
-            &job.viewport,
-            masked.model_view,
-            &mesh.meshlets.packets[packet],
-        );
-        let uvs =
-            PacketUvs::new(&barycentrics, (mesh, packet), source.map.as_ref().map(|map| &map.0));
-        let mut vertex_alpha = None;
-        if let Some(colors) = mesh.meshlets.colors.get(packet) {
-            vertex_alpha = Some(barycentrics.plane_of(colors, 3));
-        }
-        for SetUpTriangle { triangle, id } in triangles {
-            let (lane, uvs) = (ints(simd, id % LANES as i32), uvs.triangle(*id));
-            let even = if buffer.multisampled { None } else { uvs.even_footprint(triangle) };
-            let planes = AlphaPlanes {
-                inv_w: barycentrics.inv_w.pick(lane),
-                weights: each!(k in 2 => barycentrics.weights[k].pick(lane)),
-                uvs,
-                level: even.map(
-                    #[inline(always)]
-                    |footprint| source.level(simd, footprint),
-                ),
-                vertex_alpha: vertex_alpha.map(
-                    #[inline(always)]
-                    |plane| plane.pick(lane),
-                ),
-            };
-            match buffer.multisampled {
-                true => triangle.walk::<S, true>(
-                    simd,
-                    #[inline(always)]
-                    |block| {
-                        if let Some(rows) = source.test_pixels(block, &planes, buffer) {
-                            buffer.draw_block(block.index, rows, *id, &wins_tie);
-                        }
-                    },
-                ),
-                false => triangle.walk::<S, false>(
-                    simd,
-                    #[inline(always)]
-                    |block| {
-                        if let Some(rows) = source.test_samples(block, &planes, buffer) {
-                            buffer.draw_block(block.index, rows, *id, &wins_tie);
-                        }
-                    },
-                ),
+impl AlphaTester {
+    /// Draws the triangles, less their holes.
+    #[inline(never)]
+    #[simd]
+    pub fn draw<S: Simd>(
+        &mut self,
+        simd: S,
+        job: &TileJob<'_>,
+        visibility: &mut TileVisibility,
+        masked: &MaskedTriangles<'_>,
+    ) {
+        let TileVisibility { buffer, primitives, .. } = visibility;
+        let mesh = masked.instance.mesh();
+        let texels = InstanceMap::color_of(masked.instance).map(|map| map.texels());
+        let source = &AlphaSource::new(masked, texels.as_deref().map(|it| &**it));
+        let wins_tie = &primitives.tie_breaker(job.pass.instances);
+        for triangles in by_packet(masked.triangles) {
+            let packet = primitives.of(triangles[0].id).packet as usize;
+            // Most triangles of a crowded mask are hidden, so these wait for one that is not.
+            let mut planes = None;
+            for &SetUpTriangle { ref triangle, id } in triangles {
+                if buffer.hides_triangle(simd, triangle)
+                    || !(buffer.multisampled || self.list_spans(simd, triangle, buffer))
+                {
+                    continue;
+                }
+                if planes.is_none() {
+                    let barycentrics = Barycentrics::new(
+                        simd,
+                        &job.viewport,
+                        masked.model_view,
+                        &mesh.meshlets.packets[packet],
+                    );
+                    planes = Some((
+                        UvPlanes::new(&barycentrics, mesh, packet, &source.addressing),
+                        barycentrics,
+                    ));
+                }
+                let Some((uvs, barycentrics)) = &planes else { continue };
+                let lane = triangle_of(id);
+                let origin = triangle.first >> u32::from(buffer.multisampled);
+                let mut masked = MaskedTriangle {
+                    source,
+                    id,
+                    uvs: uvs.of_triangle(lane, origin),
+                    vertex_alpha: None,
+                };
+                if let Some(colors) = mesh.meshlets.colors.get(packet) {
+                    masked.vertex_alpha =
+                        Some(barycentrics.plane_of(colors, 3).of_triangle(lane, origin));
+                }
+                if buffer.multisampled {
+                    let weights =
+                        each!(k in 2 => barycentrics.weights[k].of_triangle(lane, origin));
+                    masked.draw_multisampled(simd, triangle, &weights, buffer, wins_tie);
+                    continue;
+                }
+                match masked.even_detail(triangle.size) {
+                    Some(even) if masked.is_plain() => {
+                        self.test_spans::<S, true>(simd, &masked, Some(even), buffer, wins_tie)
+                    }
+                    even => self.test_spans::<S, false>(simd, &masked, even, buffer, wins_tie),
+                }
             }
+        }
+    }
+
+    /// Lists the spans of a triangle that pass the depth test, and returns whether there are any.
+    #[inline(never)]
+    #[simd]
+    fn list_spans<S: Simd>(
+        &mut self,
+        simd: S,
+        triangle: &Triangle,
+        buffer: &VisibilityBuffer,
+    ) -> bool {
+        self.spans.scan(simd, triangle);
+        let mut count = 0;
+        for number in 0..self.spans.len() {
+            // Each is written, and kept only by being counted.
+            self.showing[count % MOST_SPANS] = number as u16;
+            count += usize::from(self.spans.test(simd, number, buffer).shows.any_true());
+        }
+        self.count = count;
+        count > 0
+    }
+
+    /// With `PLAIN`, the triangle [is plain](MaskedTriangle::is_plain) and has one level of detail.
+    #[inline(never)]
+    #[simd]
+    fn test_spans<S: Simd, const PLAIN: bool>(
+        &self,
+        simd: S,
+        masked: &MaskedTriangle<'_, S>,
+        even: Option<Detail<S>>,
+        buffer: &mut VisibilityBuffer,
+        wins_tie: TieBreaker<'_>,
+    ) {
+        let mut level = masked.source.level(even.unwrap_or(Detail(floats(simd, 0.0))), 0);
+        for &number in &self.showing[..self.count] {
+            let span = self.spans.test(simd, usize::from(number) % MOST_SPANS, buffer);
+            if !PLAIN && even.is_none() {
+                // A span's first pixel is always covered, whatever hides it.
+                level = masked.level_at(span.in_box, 0);
+            }
+            let is_solid = span.shows & masked.passes::<PLAIN>(&level, span.in_box);
+            buffer.draw_rows(
+                span.index,
+                [is_solid.select(span.inv_depth, floats(simd, f32::NAN))],
+                masked.id,
+                wins_tie,
+            );
         }
     }
 }
 
 impl<'a> AlphaSource<'a> {
     #[inline(always)]
-    fn new(
-        &MaskedTriangles { instance, cutoff, .. }: &MaskedTriangles<'a>,
-        texels: Option<&'a TextureData>,
-    ) -> Self {
-        let (material, factor) = (instance.material(), instance.color().a);
-        let map =
-            material.map(MapKind::Color).zip(texels.filter(|it| *it.alpha_range().start() < 255));
-        let map = map.map(|(map, texels)| (Addressing::new(material, map), texels.alpha_mips()));
+    fn new(masked: &MaskedTriangles<'a>, texels: Option<&'a TextureData>) -> Self {
+        let MaskedTriangles { instance, cutoff, .. } = *masked;
+        let material = instance.material();
+        let factor = instance.color().a;
+        let texture = texels.filter(|it| *it.alpha_range().start() < 255);
+        let addressing = InstanceMap::color_of(instance).map(|map| map.addressing());
+        let addressing = addressing.unwrap_or_default();
+        let mipmapped = texture.filter(|_| addressing.has_mips());
         // The solid parts of a blended surface must not grow, or they would hide what shows through.
         let keeps_cover = matches!(material.alpha_mode, AlphaMode::Mask(_)) && cutoff <= factor;
-        let byte = (cutoff / factor * 255.0 + 0.5) as u8;
-        let by_level =
-            map.filter(|_| keeps_cover).and_then(|map| map.1.cutoffs.get(usize::from(byte)));
-        Self { map, factor, cutoff, by_level }
+        Self {
+            texture,
+            addressing,
+            last_level: mipmapped.map_or(0, |it| alpha::last_level(it.size)),
+            factor,
+            cutoff,
+            cutoff_byte: keeps_cover.then_some((cutoff / factor * 255.0 + 0.5) as u8),
+        }
     }
 
-    /// The inverse depths of a block, less those of holes. `None` if all of it is hidden.
+    /// The level that is nearest to the level of detail in one lane.
     #[inline(always)]
-    fn test_samples<S: Simd>(
-        &self,
-        block: &Block<S, false>,
-        planes: &AlphaPlanes<S>,
-        buffer: &VisibilityBuffer,
-    ) -> Option<[F32s<S>; ROWS]> {
-        let mut rows = block.inv_depths();
-        let (simd, in_front) = (rows[0].simd, buffer.in_front(block.index, &rows));
-        if !(in_front[0] | in_front[1] | in_front[2] | in_front[3]).any_true() {
-            return None;
-        }
-        let [x, y] =
-            SampleCoords::row(simd, block.index % STRIDE, block.index / STRIDE, 0).pixels();
-        let level = match planes.level {
-            Some(level) => level,
-            None => self.level(simd, planes.uvs.block_footprint(block.index, &rows)),
+    fn level<S: Simd>(&self, detail: Detail<S>, lane: usize) -> AlphaLevel<'a> {
+        let Some(texture) = self.texture else {
+            return AlphaLevel {
+                quads: &[],
+                size: LevelSize::default(),
+                snaps: false,
+                cutoff: self.cutoff,
+            };
         };
-        let passes = self.passes(planes, each!(row in 4 => [x, y + row as f32]), level);
-        each!(row in 4 => rows[row] = passes[row].select(rows[row], floats(simd, f32::NAN)));
-        Some(rows)
-    }
-
-    /// [`AlphaSource::test_samples`] with multisampling, where a pixel's samples share one verdict.
-    #[inline(always)]
-    fn test_pixels<S: Simd>(
-        &self,
-        block: &Block<S, true>,
-        planes: &AlphaPlanes<S>,
-        buffer: &VisibilityBuffer,
-    ) -> Option<[F32s<S>; ROWS]> {
-        let rows = block.inv_depths();
-        let (simd, in_front) = (rows[0].simd, buffer.in_front(block.index, &rows));
-        if !(in_front[0] | in_front[1] | in_front[2] | in_front[3]).any_true() {
-            return None;
+        let number = detail.nearest_level(lane, self.last_level);
+        let level = texture.alpha_level(number);
+        let own_cutoff = self.cutoff_byte.and_then(|byte| level.cutoffs.get(usize::from(byte)));
+        let is_magnified = detail.0[lane] == 0.0 || !self.addressing.has_mips();
+        AlphaLevel {
+            quads: &level.quads,
+            size: texture.level_sizes[number],
+            snaps: is_magnified && self.addressing.is_crisp(),
+            cutoff: own_cutoff.map_or(self.cutoff, |cutoff| cutoff * self.factor),
         }
-        let (coords, _) = covered_pixels(block.index, rows);
-        let point =
-            centroid(&planes.inv_w, &planes.weights, coords.pixels(), coords.positions(true));
-        let first = coords.coverage().simd_gt(0).to_bitmask().trailing_zeros() as usize % LANES;
-        let footprint = planes.uvs.footprint(Vec2::new(point[0][first], point[1][first]));
-        let [passes] = self.passes(planes, [point], self.level(simd, footprint));
-        let holes: F32s<S> = (!passes).to_vector().bitcast();
-        Some(each!(row in 4 => {
-            let holes = permute(holes, (lane_numbers(simd) >> 1) + (row / 2 * 4) as i32);
-            (rows[row].bitcast::<I32s<S>>() | holes.bitcast::<I32s<S>>()).bitcast()
-        }))
-    }
-
-    /// The mip level for a footprint, and whether the texture is magnified.
-    #[inline(always)]
-    fn level<S: Simd>(&self, simd: S, footprint: f32) -> (usize, bool) {
-        let Some((_, mips)) = self.map.as_ref().filter(|map| map.0.has_mips()) else {
-            return (0, true);
-        };
-        let detail = level_of_detail(floats(simd, footprint))[0];
-        (nearest_level(detail, mips.count - 1) % MOST_LEVELS, detail == 0)
-    }
-
-    /// Where some rows of points pass the test.
-    #[inline(always)]
-    fn passes<S: Simd, const N: usize>(
-        &self,
-        planes: &AlphaPlanes<S>,
-        points: [[F32s<S>; 2]; N],
-        (level, is_magnified): (usize, bool),
-    ) -> [Mask<S>; N] {
-        let simd = points[0][0].simd;
-        let mut alphas = [floats(simd, self.factor * OPAQUE); N];
-        if let Some((addressing, AlphaMips { levels, .. })) = &self.map {
-            let size = &LevelSize::of(level_size(addressing.size, level), ints(simd, 0));
-            let snap = (is_magnified && addressing.is_crisp()).then_some(Mask::splat(simd, true));
-            let (mut firsts, mut fractions) = ([[0; LANES]; N], [[ints(simd, 0); 2]; N]);
-            for row in 0..N {
-                let quads =
-                    addressing.quads(addressing.wrapped(planes.uvs.at(points[row]).0), size, snap);
-                (firsts[row], fractions[row]) = (quads.0.to_array(), quads.1);
-            }
-            // Indices that go through memory are read faster than those that are taken from lanes.
-            let (firsts, texels) =
-                (std::hint::black_box(&firsts), &levels.texels[levels.starts[level] as usize..]);
-            for row in 0..N {
-                let quads = I32s::load_array(
-                    simd,
-                    each!(lane in LANES => texels[firsts[row][lane] as u32 as usize] as i32),
-                );
-                alphas[row] = bilinear(quads, fractions[row]).to_float::<F32s<S>>() * self.factor;
-            }
-        }
-        let adjusted = self.by_level.filter(|_| level > 0).map(|all| all[level] * self.factor);
-        let mut passes = [Mask::splat(simd, false); N];
-        for row in 0..N {
-            if let Some(plane) = &planes.vertex_alpha {
-                // Rounding must not take a solid surface under a cutoff of 1.
-                alphas[row] *= plane.at(points[row]) * planes.uvs.at(points[row]).1 * 1.0001;
-            }
-            passes[row] = alphas[row].simd_ge(adjusted.unwrap_or(self.cutoff) * OPAQUE);
-        }
-        passes
     }
 }
 
-/// The weighted mean of four alphas that share a word, up to [`OPAQUE`].
-#[inline(always)]
-fn bilinear<S: Simd>(quads: I32s<S>, [right, down]: [I32s<S>; 2]) -> I32s<S> {
-    // The upper and the lower pair are mixed at once, in the two halves of a lane.
-    let [lefts, rights]: [I16Pairs<S>; 2] =
-        each!(k in 2 => (quads >> (8 * k as u32) & 0x00ff_00ff).bitcast());
-    let right: I16Pairs<S> = (right << 16 | right).bitcast();
-    let rows: I32s<S> = ((lefts << FRACTION_BITS) + (rights - lefts) * right).bitcast();
-    let (upper, lower) = (rows & 0xffff, rows >> 16 & 0xffff);
-    (upper << FRACTION_BITS) + (lower - upper) * down
+impl<'a, S: Simd> MaskedTriangle<'a, S> {
+    /// Whether its alpha comes from a texture alone, whose addressing [is plain](Addressing::is_plain).
+    #[inline(always)]
+    fn is_plain(&self) -> bool {
+        self.source.texture.is_some()
+            && self.source.addressing.is_plain()
+            && self.vertex_alpha.is_none()
+    }
+
+    /// In the first lane, the one level of detail of a box of pixels that perspective hardly distorts.
+    #[inline(always)]
+    fn even_detail(&self, box_size: IVec2) -> Option<Detail<S>> {
+        match self.source.texture.filter(|_| self.source.addressing.has_mips()) {
+            Some(texture) => self.uvs.even_detail(box_size, texture.size.as_vec2(), EVEN),
+            None => Some(Detail(floats(self.uvs.inv_w.0.x.simd, 0.0))),
+        }
+    }
+
+    /// The level at the pixel in one lane.
+    #[inline(always)]
+    fn level_at(&self, pixels: [F32s<S>; 2], lane: usize) -> AlphaLevel<'a> {
+        let size = self.source.texture.map_or(Vec2::ONE, |it| it.size.as_vec2());
+        self.source.level(self.uvs.at(pixels).detail(size), lane % LANES)
+    }
+
+    /// The alpha test.
+    #[inline(always)]
+    fn passes<const PLAIN: bool>(&self, level: &AlphaLevel<'_>, pixels: [F32s<S>; 2]) -> Mask<S> {
+        let addressing = &self.source.addressing;
+        let mut alpha = floats(pixels[0].simd, OPAQUE);
+        if PLAIN || !level.quads.is_empty() {
+            let uv = addressing.wrapped::<S, PLAIN>(self.uvs.at(pixels).uv);
+            let positions = match !PLAIN && level.snaps {
+                true => nearest_centers(uv, &level.size),
+                false => addressing.positions::<S, PLAIN>(uv, &level.size),
+            };
+            alpha = alpha_tap(level.quads, positions, &level.size);
+        }
+        if !PLAIN && let Some(plane) = &self.vertex_alpha {
+            /// Rounding must not take a solid surface under a cutoff of 1.
+            const ROUNDING: f32 = 1.0001;
+            alpha *= plane.at(pixels) / self.uvs.inv_w.at(pixels) * ROUNDING;
+        }
+        (alpha * self.source.factor).simd_ge(level.cutoff * OPAQUE)
+    }
+
+    /// With multisampling a pixel's samples share one verdict. A block is four pixels by two, which take
+    /// a lane each. `weights` are the triangle's barycentric ones.
+    #[inline(never)]
+    #[simd]
+    fn draw_multisampled(
+        &self,
+        simd: S,
+        triangle: &Triangle,
+        weights: &[Plane<S>; 2],
+        buffer: &mut VisibilityBuffer,
+        wins_tie: TieBreaker<'_>,
+    ) {
+        let even = self.even_detail((triangle.size + 1) >> 1);
+        let mut level = self.source.level(even.unwrap_or(Detail(floats(simd, 0.0))), 0);
+        triangle.walk::<S, true>(
+            simd,
+            #[inline(always)]
+            |block| {
+                let in_front = buffer.in_front(&block);
+                if !(in_front[0] | in_front[1] | in_front[2] | in_front[3]).any_true() {
+                    return;
+                }
+                let pixels = BlockPixels::of(&block, triangle.first >> 1);
+                let points =
+                    centroid(&self.uvs.inv_w, weights, pixels.centers, pixels.first_covered);
+                if even.is_none() {
+                    level = self.level_at(
+                        points,
+                        pixels.are_covered.to_bitmask().trailing_zeros() as usize,
+                    );
+                }
+                let passes: F32s<S> = self.passes::<false>(&level, points).to_vector().bitcast();
+                let rows = each!(row in 4 => {
+                    let pixel = (lane_numbers(simd) >> 1) + (row / 2 * BLOCK_WIDTH / 2) as i32;
+                    let is_solid = permute(passes, pixel).bitcast::<I32s<S>>().simd_lt(0);
+                    is_solid.select(block.rows[row], floats(simd, f32::NAN))
+                });
+                buffer.draw_rows::<S, BLOCK_HEIGHT>(block.index, rows, self.id, wins_tie);
+            },
+        );
+    }
+}
+
+/// The pixels of a multisampled block. Positions are in pixels from the centre of an origin.
+struct BlockPixels<S: Simd> {
+    centers: [F32s<S>; 2],
+    are_covered: Mask<S>,
+    /// The first sample of each that is covered.
+    first_covered: [F32s<S>; 2],
+}
+
+impl<S: Simd> BlockPixels<S> {
+    #[inline(always)]
+    fn of(&Block { index, rows }: &Block<S>, origin: IVec2) -> Self {
+        let simd = rows[0].simd;
+        let x = (lane_numbers(simd) & 3) + ((index % STRIDE / 2) as i32 - origin.x);
+        let y = (lane_numbers(simd) >> 2) + ((index / STRIDE / 2) as i32 - origin.y);
+        let centers = [x.to_float(), y.to_float()];
+        let (a, b) = rows[0].deinterleave(rows[2]);
+        let (c, d) = rows[1].deinterleave(rows[3]);
+        let mut pixels =
+            Self { centers, are_covered: Mask::splat(simd, false), first_covered: centers };
+        each!(step in 4 => {
+            let sample = 3 - step;
+            let is_covered = [a, b, c, d][sample].simd_eq([a, b, c, d][sample]);
+            let offset = FOUR_SAMPLES[sample].as_vec2() / SUBPIXELS as f32;
+            pixels.are_covered |= is_covered;
+            pixels.first_covered = each!(axis in 2 => {
+                is_covered.select(centers[axis] + offset[axis], pixels.first_covered[axis])
+            });
+        });
+        pixels
+    }
 }

@@ -4,27 +4,41 @@
 //! An attribute is not linear on the screen, but the attribute over `w` is, and so is `1 / w`. Their
 //! quotient gives it back.
 
+use glam::IVec2;
+
 use crate::mesh::meshlets::{Attribute, Packet};
-use crate::raster::geometry::assemble::{TileViewport, eye_corners, need_no_clipping};
+use crate::raster::geometry::assemble::{eye_corners, need_no_clipping};
+use crate::raster::geometry::viewport::TileViewport;
 use crate::raster::grid::SUBPIXELS;
 use crate::raster::pass::ModelView;
 use crate::simd::*;
 
-/// For each lane, a value that is linear in the pixel's place within the tile: its change to the
+/// For each lane, a value that is linear in the pixel's position within the tile: its change to the
 /// right, its change downwards, and its value at the first pixel.
 #[derive(Clone, Copy)]
 pub struct Plane<S: Simd>(pub Vec3s<S>);
 
 impl<S: Simd> Plane<S> {
-    /// For each fragment, the plane of the triangle in the lane that it names.
+    /// The plane of the triangle in one lane, in all of them. It counts pixels from `origin`.
     #[inline(always)]
-    pub fn pick(&self, lanes: I32s<S>) -> Self {
-        Self(self.0.permute(lanes))
+    pub fn of_triangle(&self, lane: usize, origin: IVec2) -> Self {
+        let simd = self.0.x.simd;
+        let plane = Self(Vec3s::splat(simd, self.0.lane(lane)));
+        Self(Vec3s {
+            z: plane.at(each!(axis in 2 => ints(simd, origin[axis]).to_float())),
+            ..plane.0
+        })
     }
 
     #[inline(always)]
     pub fn at(&self, [x, y]: [F32s<S>; 2]) -> F32s<S> {
-        self.0.x * x + self.0.y * y + self.0.z
+        self.0.x * x + (self.0.y * y + self.0.z)
+    }
+
+    /// The change with one pixel along an axis.
+    #[inline(always)]
+    pub fn slope(&self, axis: usize) -> F32s<S> {
+        self.0.axis(axis)
     }
 }
 
@@ -32,11 +46,11 @@ impl<S: Simd> Plane<S> {
 pub struct Barycentrics<S: Simd> {
     /// `1 / w`, times [`Barycentrics::unit`].
     pub inv_w: Plane<S>,
-    /// The second and third corners' shares of that.
+    /// The second and the third corner's parts of that.
     pub weights: [Plane<S>; 2],
-    depths: [F32s<S>; 3],
+    pub depths: [F32s<S>; 3],
     /// Under perspective, depths are counted in this, which keeps their products from overflowing.
-    unit: F32s<S>,
+    pub unit: F32s<S>,
 }
 
 impl<S: Simd> Barycentrics<S> {
@@ -47,12 +61,14 @@ impl<S: Simd> Barycentrics<S> {
         model_view: &ModelView,
         packet: &Packet,
     ) -> Self {
-        let (view, eye) = (viewport.view, eye_corners(simd, model_view, packet));
+        let view = viewport.view;
+        let eye = eye_corners(simd, model_view, packet);
         let snapped = each!(k in 3 => view.project(eye[k]));
-        let (unclipped, depths) =
-            (need_no_clipping(view, &eye, &snapped), each!(k in 3 => eye[k].z));
+        let unclipped = need_no_clipping(view, &eye, &snapped);
+        let depths = each!(k in 3 => eye[k].z);
         let unit = Vec3s::new(depths).abs().max_element();
-        let (per_unit, origin) = (1.0 / unit, viewport.snapped_first_pixel());
+        let per_unit = 1.0 / unit;
+        let origin = viewport.snapped_first_pixel();
 
         // Homogeneous coordinates also hold for corners behind the eye. Where the rasterizer used
         // snapped corners, so does this, and the weights agree with the coverage.
@@ -72,7 +88,8 @@ impl<S: Simd> Barycentrics<S> {
             });
         }
         let [a, b, c] = corners;
-        let (ab, ac) = (b - a, c - a);
+        let ab = b - a;
+        let ac = c - a;
         let normal = ab.cross(ac);
         let scale = 1.0 / a.dot(normal);
         let weights = [Plane(ac.cross(a) * scale), Plane(a.cross(ab) * scale)];
@@ -99,15 +116,22 @@ impl<S: Simd> Barycentrics<S> {
         self.plane(each!(k in 3 => F32s::load_array_ref(self.unit.simd, &corners[k][axis])))
     }
 
-    /// The plane of the view depth over `w`.
+    /// In the middle of each triangle, the square of how far a direction turns from one pixel to the next.
     #[inline(always)]
-    pub fn depth_plane(&self, perspective: bool) -> Plane<S> {
-        let zero = floats(self.unit.simd, 0.0);
-        if perspective {
-            Plane(Vec3s::new([zero, zero, self.unit]))
-        } else {
-            self.plane(self.depths)
-        }
+    pub fn variance(
+        &self,
+        planes: &[Plane<S>; 3],
+        [a, b, c]: [Vec3s<S>; 3],
+        perspective: bool,
+    ) -> F32s<S> {
+        let third = floats(self.unit.simd, 1.0 / 3.0);
+        let middle = (a + b + c) * third;
+        let [across, down] = each!(axis in 2 => {
+            Vec3s::new(each!(k in 3 => planes[k].slope(axis))) - middle * self.inv_w.slope(axis)
+        });
+        let depth = (self.depths[0] + self.depths[1] + self.depths[2]) * third;
+        let w = if perspective { depth / self.unit } else { floats(depth.simd, 1.0) };
+        (across.dot(across) + down.dot(down)) * (w * w) / a.dot(a)
     }
 }
 
@@ -120,7 +144,10 @@ pub fn centroid<S: Simd>(
     center: [F32s<S>; 2],
     samples: [F32s<S>; 2],
 ) -> [F32s<S>; 2] {
-    let (whole, b, c) = (inv_w.at(center), weights[0].at(center), weights[1].at(center));
-    let inside = b.at_most(c).at_most(whole - b - c).simd_gt(whole * 1e-5);
+    /// Keeps out a centre that only rounding puts inside.
+    const MARGIN: f32 = 1e-5;
+    let whole = inv_w.at(center);
+    let [b, c] = each!(k in 2 => weights[k].at(center));
+    let inside = b.at_most(c).at_most(whole - b - c).simd_gt(whole * MARGIN);
     each!(axis in 2 => inside.select(center[axis], samples[axis]))
 }

@@ -1,28 +1,23 @@
-//! Stage 4: from the triangle that a pixel sees to the surface there.
+//! Stage 4: the kernels that lead from the triangle that a pixel sees to the surface there.
 //!
 //! The visibility buffer holds only a triangle's ID, so its attributes are interpolated now, and only
 //! where it is seen: Schied and Dachsbacher, "Deferred Attribute Interpolation for Memory-Efficient
-//! Deferred Shading" (2015). [`sort`] lists each packet's pixels, [`interpolate`] turns them into
-//! [`fragments`], and [`surface`] applies the material's maps, which [`sampler`] reads. A user's
-//! [`shader`] may then change the surface.
+//! Deferred Shading" (2015). [`barycentrics`] turns the corners of [`triangles`] into planes, which wait
+//! in the table of [`attributes`]. The [`sampler`] reads a material's maps, and [`shader`] runs a user's
+//! program.
 
+pub mod addressing;
 pub mod alpha_test;
+pub mod attributes;
 pub mod barycentrics;
-pub mod block_sampler;
-pub mod columns;
-mod filter;
-pub mod flat;
-pub mod fragments;
-pub mod interpolate;
+pub mod filter;
+pub mod maps;
 pub mod mip_level;
+pub mod normal_map;
 pub mod sampler;
 pub mod shader;
-pub mod sort;
-pub mod surface;
-mod surface_shader;
 #[cfg(test)]
 mod tests;
-pub mod triangle_uvs;
 pub mod triangles;
-pub mod variant;
+pub mod uv_planes;
 mod vertex_shader;

@@ -1,297 +1,356 @@
-//! Texture filtering: nearest, bilinear, trilinear and anisotropic, as in the "Texture Minification"
-//! section of the OpenGL specification.
-//!
-//! All four are a weighted mean of bilinear taps, in 16-bit fixed point. sRGB is decoded once,
-//! afterwards. Maps that are addressed alike share their taps. Two mip levels are mixed only in the
-//! middle half of the way between them, which is known as brilinear filtering and halves the taps.
+//! Texture filtering: nearest, bilinear, brilinear and anisotropic, after the "Texture Minification"
+//! section of the OpenGL specification. All four are a weighted mean of bilinear taps.
 
-use glam::Affine2;
+use glam::{Affine2, Vec2};
 
-use super::columns::{Column, GroupList, Groups};
-use super::filter::{FULL, bilinear, mix, negated_weight, split, unit_channels};
-use super::fragments::{Fragments, UvColumns};
-use super::mip_level::{
-    Addressing, FRACTION_BITS, Footprint, LevelSize, brilinear_levels, level_of_detail,
-};
-use super::variant::ShaderVariant;
-use crate::material::{AlphaMode, MapKind, MaterialData};
+use super::addressing::{Addressing, nearest_centers};
+use super::filter::{MixWeight, StoredTap, StoredTexels, Tap, Texels};
+use super::mip_level::{Detail, MipLevel, StoredTexCoords, TexCoords};
+use crate::material::MapKind;
+use crate::shader::interpreter::{GROUPS, GroupSet, first_groups, groups_in};
 use crate::simd::*;
-use crate::texture::layout::{ROW_STRIDE, level_count};
+use crate::texture::TextureData;
+use crate::texture::layout::{LevelSize, MOST_LEVELS};
 use crate::texture::mips::MipKind;
-use crate::texture::{CurrentTexels, Filter, TextureData};
 
-/// A weight of 1.
-const ONE: i32 = 1 << 15;
+/// What is read from each map of a material, by [`MapKind`].
+pub type MapTexels = [StoredTexels; MapKind::ALL.len()];
 
-/// A texture smaller than this stays in the cache, and is not worth prefetching.
-const CACHED_TEXELS: usize = 1 << 16;
-
-/// One bilinear tap for each fragment of some groups.
-#[derive(Default)]
-struct Taps {
-    groups: GroupList,
-    /// The first of the four texels.
-    first: Column<i32>,
-    /// The weights of the right two and of the lower two, then that of the tap in the running mean.
-    weights: [Column<i32>; 3],
+/// The texture lookups of one group of eight fragments.
+#[derive(Clone, Copy, Default)]
+pub struct Lookups {
+    /// By set of UVs, where to read.
+    pub coords: [StoredTexCoords; 2],
+    /// What was read.
+    pub texels: MapTexels,
+    /// The probe that is being taken: its wrapped coordinates, its [`MipLevel`], and its tap of one level.
+    uv: [Stored<f32>; 2],
+    level: Stored<f32>,
+    tap: StoredTap,
+    /// The mean of the probes so far, with anisotropic filtering.
+    means: MapTexels,
 }
 
-/// Where a batch reads its textures.
+/// One texture that a [`Sampler`] reads.
 #[derive(Clone, Copy)]
-pub struct SamplerInput<'a> {
-    /// The fragments in the batch.
-    pub count: usize,
-    pub uvs: &'a UvColumns,
-    pub addressing: &'a Addressing,
+pub struct SampledTexture<'a> {
+    pub data: &'a TextureData,
+    pub mips: MipKind,
+    /// Where in [`MapTexels`] its result goes.
+    pub slot: MapKind,
 }
 
-#[derive(Default)]
-pub struct Sampler {
-    /// The most probes for one fragment.
+/// Reads textures of one size that are addressed alike, and so share their taps. Each pixel has a level of
+/// detail of its own, so what it gets never depends on the others in its vector.
+pub struct Sampler<'a> {
+    pub addressing: Addressing,
+    /// There is at least one.
+    pub textures: &'a [SampledTexture<'a>],
+    /// The most probes for one pixel.
     pub anisotropy: u32,
-    /// After the map's transform.
-    transformed: UvColumns,
-    /// Level 0 is stored apart from the other levels, so it has taps of its own. Then come those of
-    /// the finer and of the coarser level.
-    taps: [Taps; 3],
-    /// By [`MapKind`].
-    results: [[Column<i32>; 2]; MapKind::ALL.len()],
 }
 
-impl Sampler {
-    /// What the last [`Sampler::sample`] found in a map: red, green, blue and alpha from 0 to 1.
+/// For each mip level, the groups in which some pixel reads it.
+#[derive(Default)]
+struct LevelReaders {
+    /// Those that read no finer level.
+    first: [GroupSet; MOST_LEVELS],
+    /// Those that do, and perhaps some of the others.
+    later: [GroupSet; MOST_LEVELS],
+}
+
+impl LevelReaders {
     #[inline(always)]
-    pub fn texels<S: Simd>(&self, simd: S, kind: MapKind, at: usize) -> [F32s<S>; 4] {
-        unit_channels(each!(k in 2 => self.results[kind as usize][k].get(simd, at)))
-    }
-
-    /// One channel of the result in a slot, from 0 to 1.
-    #[inline(always)]
-    pub fn channel<S: Simd>(&self, simd: S, slot: usize, channel: usize, at: usize) -> F32s<S> {
-        let pair = self.results[slot][channel % 2].get(simd, at);
-        (pair >> (channel as u32 / 2 * 16) & 0xffff).to_float::<F32s<S>>() * (1.0 / f32::from(FULL))
-    }
-
-    /// Reads every map of the variant, at every fragment.
-    #[inline(never)]
-    #[simd]
-    pub fn sample<S: Simd>(&mut self, simd: S, fragments: &Fragments, variant: &ShaderVariant<'_>) {
-        let material = variant.material;
-        let map = |kind: usize| material.maps[kind].as_ref().expect("the variant reads it");
-        let mut left = 0;
-        for kind in MapKind::ALL {
-            left |= u64::from(variant.reads(kind)) << kind as usize;
-        }
-        while let Some(first) = set_bits(left).next() {
-            let addressing = &Addressing::new(material, map(first));
-            let mut textures = [const { None }; MapKind::ALL.len()];
-            for kind in set_bits(left) {
-                if kind == first || Addressing::new(material, map(kind)) == *addressing {
-                    let texels = map(kind).texture.current();
-                    let mips = mip_kind(MapKind::ALL[kind], &texels, material);
-                    textures[kind] = Some((texels, mips));
-                    left ^= 1 << kind;
-                }
-            }
-            let (count, uvs) = (fragments.len(), &fragments.uvs[addressing.uv_set]);
-            self.sample_alike(simd, SamplerInput { count, uvs, addressing }, &textures);
-        }
-    }
-
-    /// Reads textures that are addressed alike. Each result goes to its texture's slot in the list.
-    #[inline(always)]
-    pub fn sample_alike<S: Simd>(
-        &mut self,
-        simd: S,
-        input: SamplerInput<'_>,
-        textures: &[Option<(CurrentTexels<'_>, MipKind)>],
-    ) {
-        let (Self { transformed, taps, results, anisotropy }, addressing) =
-            (self, input.addressing);
-        let Some((first, _)) = textures.iter().flatten().next() else { return };
-        let mut input = input;
-        if addressing.transform != Affine2::IDENTITY {
-            transform(
-                simd,
-                (0..input.count).step_by(LANES),
-                input.uvs,
-                &addressing.transform,
-                transformed,
-            );
-            input.uvs = transformed;
-        }
-        let most_probes = if addressing.has_mips() { *anisotropy } else { 1 };
-        for probe in 0..most_probes.max(1) {
-            match most_probes > 1 {
-                true => compute_taps::<S, true>(simd, input, first, (probe, most_probes), taps),
-                false => compute_taps::<S, false>(simd, input, first, (0, 1), taps),
-            }
-            if taps.iter().all(|taps| taps.groups.is_empty()) {
-                break;
-            }
-            let mut texels = [[&[][..]; 2]; MapKind::ALL.len()];
-            for (texels, texture) in texels.iter_mut().zip(textures) {
-                if let Some((texture, mips)) = texture {
-                    *texels = levels(taps, texture, *mips, addressing.filter);
-                    each!(k in 3 => taps[k].prefetch(texels[k.min(1)]));
-                }
-            }
-            for (texels, result) in
-                texels.iter().zip(&mut *results).filter(|it| !it.0[0].is_empty())
-            {
-                for (k, taps) in taps.iter().enumerate().filter(|it| !it.1.groups.is_empty()) {
-                    taps.mix_into(simd, texels[k.min(1)], result);
-                }
-            }
-        }
-    }
-}
-
-pub fn mip_kind(kind: MapKind, texture: &TextureData, material: &MaterialData) -> MipKind {
-    let uses_alpha = material.alpha_mode != AlphaMode::Opaque && !texture.is_replacement;
-    match kind {
-        MapKind::Color if uses_alpha && *texture.alpha_range().start() < 255 => {
-            MipKind::AlphaWeighted
-        }
-        MapKind::Color | MapKind::Emissive => MipKind::Srgb,
-        MapKind::MetallicRoughness | MapKind::Normal | MapKind::Occlusion => MipKind::Linear,
-    }
-}
-
-#[inline(always)]
-fn transform<S: Simd>(simd: S, groups: Groups, from: &UvColumns, by: &Affine2, to: &mut UvColumns) {
-    let [across, down] = &mut to.derivatives;
-    let (pairs, zero) = ([&from.uv, &from.derivatives[0], &from.derivatives[1]], glam::Vec2::ZERO);
-    for ((from, to), offset) in
-        pairs.into_iter().zip([&mut to.uv, across, down]).zip([by.translation, zero, zero])
-    {
-        for at in groups.clone() {
-            let [u, v] = each!(k in 2 => from[k].get(simd, at));
-            each!(k in 2 => to[k].set(at, u * by.matrix2.x_axis[k] + v * by.matrix2.y_axis[k] + offset[k]));
-        }
-    }
-}
-
-/// Lists the taps of probe number `probe`.
-#[inline(never)]
-#[simd]
-fn compute_taps<S: Simd, const ANISOTROPIC: bool>(
-    simd: S,
-    SamplerInput { count, uvs, addressing }: SamplerInput<'_>,
-    texture: &TextureData,
-    (probe, most_probes): (u32, u32),
-    [base, fine, coarse]: &mut [Taps; 3],
-) {
-    let size = LevelSize::of(addressing.size, ints(simd, 0));
-    let last = if addressing.has_mips() { level_count(addressing.size) as i32 - 1 } else { 0 };
-    let starts = each!(half in 2 => load_ints(simd, &texture.level_starts, half * LANES).bitcast());
-    let (texels, most_probes) =
-        (addressing.size.as_vec2(), if ANISOTROPIC { most_probes as f32 } else { 1.0 });
-    [&mut *base, &mut *fine, &mut *coarse].into_iter().for_each(|taps| taps.groups.clear());
-    // Most groups read the same levels as the one before, whose sizes and starts are kept.
-    let (mut kept_level, mut kept) = (ints(simd, -1), [(size, ints(simd, 0)); 2]);
-    for at in (0..count).step_by(LANES) {
-        let mut uv = each!(k in 2 => uvs.uv[k].get(simd, at));
-        let derivatives =
-            each!(axis in 2 => each!(k in 2 => uvs.derivatives[axis][k].get(simd, at)));
-        let footprint = Footprint::new(
-            each!(axis in 2 => each!(k in 2 => derivatives[axis][k] * texels[k])),
-            most_probes,
-        );
-        let present = lane_numbers(simd).simd_lt((count - at) as i32).to_vector();
-        let detail = level_of_detail(footprint.square) & present;
-        let (level, mut coarse_weight) = brilinear_levels(detail, last);
-        let mut weight = present & ONE;
-        if ANISOTROPIC {
-            let (number, share) = (probe as f32, coarse_weight.to_float::<F32s<S>>());
-            let along = (number + 0.5) / footprint.probes - 0.5;
-            uv = each!(k in 2 => uv[k] + footprint.runs_across.select(derivatives[0][k], derivatives[1][k]) * along);
-            // In a running mean, each tap weighs its share of all the weight so far.
-            let (rest, is_needed) =
-                (ONE as f32 - share, footprint.probes.simd_gt(number).to_vector() & present);
-            weight = (rest * ONE as f32 / (rest + number * ONE as f32) + 0.5).to_int::<I32s<S>>()
-                & is_needed;
-            coarse_weight = (share / (number + 1.0)).to_int::<I32s<S>>() & is_needed;
-        }
-        let (uv, is_base) = (addressing.wrapped(uv), level.simd_eq(0).to_vector());
-        if (weight & is_base).simd_gt(0).any_true() {
-            let is_magnified = if last == 0 { Mask::splat(simd, true) } else { detail.simd_eq(0) };
-            let quads = addressing.quads(uv, &size, addressing.is_crisp().then_some(is_magnified));
-            base.push(at, quads, weight & is_base);
-        }
-        if !level.simd_eq(kept_level).all_true() {
-            kept_level = level;
-            kept = each!(k in 2 => {
-                let level = (level + k as i32).max(1).min(last);
-                (LevelSize::of(addressing.size, level), permute_16(starts, level).bitcast())
-            });
-        }
-        each!(k in 2 => {
-            let weight = [weight & !is_base, coarse_weight][k];
-            if !weight.simd_eq(0).all_true() {
-                let (first, fractions) = addressing.quads(uv, &kept[k].0, None);
-                [&mut *fine, &mut *coarse][k].push(at, (kept[k].1 + first, fractions), weight);
-            }
-        });
-    }
-}
-
-/// The texels of level 0 and of the other levels, as far as the taps read them. Mip levels are built
-/// when first read.
-#[inline(always)]
-fn levels<'a>(
-    [base, fine, coarse]: &[Taps; 3],
-    texture: &'a TextureData,
-    kind: MipKind,
-    filter: Filter,
-) -> [&'a [u32]; 2] {
-    let is_dilated =
-        kind == MipKind::AlphaWeighted && filter != Filter::Nearest && !base.groups.is_empty();
-    let is_magnified = fine.groups.is_empty() && coarse.groups.is_empty();
-    [
-        if is_dilated { &texture.mips(kind).dilated } else { &texture.base },
-        if is_magnified { &[] } else { &texture.mips(kind).coarser.texels },
-    ]
-}
-
-impl Taps {
-    #[inline(always)]
-    fn push<S: Simd>(
-        &mut self,
-        at: usize,
-        (first, fractions): (I32s<S>, [I32s<S>; 2]),
-        weight: I32s<S>,
-    ) {
-        self.groups.push(at);
-        self.first.set(at, first);
-        each!(k in 2 => self.weights[k].set(at, negated_weight(fractions[k], FRACTION_BITS)));
-        self.weights[2].set(at, negated_weight(weight, 15));
-    }
-
-    /// Starts loading the texels. Neighbouring fragments mostly share their cache lines.
-    #[inline(always)]
-    fn prefetch(&self, texels: &[u32]) {
-        if texels.len() < CACHED_TEXELS {
+    fn add<S: Simd>(&mut self, group: usize, level: MipLevel<S>) {
+        let [finer, coarser] = level.levels();
+        // The sum of the two tells both, since they differ by at most 1.
+        let sums = finer + coarser;
+        if is_uniform(sums) {
+            let sum = sums[0] as usize;
+            self.first[sum / 2 % MOST_LEVELS] |= 1 << group;
+            self.later[(sum - sum / 2) % MOST_LEVELS] |= 1 << group;
             return;
         }
-        for first in self.groups.iter().map(|at| self.first.lanes(at)) {
-            each!(lane in LANES => prefetch_at(texels, first[lane] as usize + lane % 2 * (ROW_STRIDE + 1)));
+        let levels = union_of_lanes(two_to_the(finer) | two_to_the(coarser));
+        self.first[levels.trailing_zeros() as usize % MOST_LEVELS] |= 1 << group;
+        set_bits(levels as u64).for_each(|level| self.later[level % MOST_LEVELS] |= 1 << group);
+    }
+}
+
+impl Sampler<'_> {
+    /// Reads every texture for the first `count` groups.
+    #[inline(always)]
+    pub fn sample<S: Simd>(&self, simd: S, groups: &mut [Lookups; GROUPS], count: usize) {
+        if self.anisotropy > 1 && self.addressing.has_mips() {
+            self.sample_anisotropic(simd, groups, count);
+        } else if self.addressing.is_plain() {
+            self.sample_isotropic::<S, true>(simd, groups, count);
+        } else {
+            self.sample_isotropic::<S, false>(simd, groups, count);
         }
     }
 
-    /// Mixes the taps into the running mean of their fragments.
+    #[inline(always)]
+    fn size(&self) -> Vec2 {
+        self.textures[0].data.size.as_vec2()
+    }
+
+    #[inline(always)]
+    fn last_level(&self) -> usize {
+        self.addressing.last_level(self.textures[0].data.size)
+    }
+
+    #[inline(always)]
+    fn coords<S: Simd>(&self, simd: S, group: &Lookups, is_transformed: bool) -> TexCoords<S> {
+        let coords = group.coords[self.addressing.uv_set % 2].get(simd);
+        if is_transformed { coords.transformed(&self.addressing.transform) } else { coords }
+    }
+
+    /// `PLAIN` is [`Addressing::is_plain`].
     #[inline(never)]
     #[simd]
-    fn mix_into<S: Simd>(&self, simd: S, texels: &[u32], mean: &mut [Column<i32>; 2]) {
-        for at in self.groups.iter() {
-            let [right, down, weight] = each!(k in 3 => self.weights[k].get(simd, at));
-            let tap = if (right | down).simd_eq(0).all_true() {
-                split(gather(bytemuck::cast_slice(texels), self.first.get(simd, at)))
-            } else {
-                bilinear(simd, texels, self.first.lanes(at), right, down)
-            };
-            let mixed = mix(each!(k in 2 => mean[k].get(simd, at).bitcast()), tap, weight);
-            each!(k in 2 => mean[k].set(at, mixed[k].bitcast::<I32s<S>>()));
+    fn sample_isotropic<S: Simd, const PLAIN: bool>(
+        &self,
+        simd: S,
+        groups: &mut [Lookups; GROUPS],
+        count: usize,
+    ) {
+        let size = self.size();
+        let last_level = self.last_level() as f32;
+        let is_transformed = self.addressing.transform != Affine2::IDENTITY;
+        let mut readers = LevelReaders::default();
+        for (number, group) in groups.iter_mut().enumerate().take(count) {
+            let coords = self.coords(simd, group, is_transformed);
+            let level = coords.detail(size).brilinear(last_level);
+            group.aim(self.addressing.wrapped::<S, PLAIN>(coords.uv), level);
+            readers.add(number, level);
         }
+        self.probe::<S, PLAIN>(simd, groups, &readers);
+    }
+
+    #[inline(never)]
+    #[simd]
+    fn sample_anisotropic<S: Simd>(&self, simd: S, groups: &mut [Lookups; GROUPS], count: usize) {
+        let size = self.size();
+        let last_level = self.last_level() as f32;
+        let mut counts = [floats(simd, 0.0); GROUPS];
+        let mut unfinished = first_groups(count);
+        for probe in (0..self.anisotropy).map(|number| number as f32) {
+            let probed = unfinished;
+            let mut readers = LevelReaders::default();
+            for number in groups_in(probed) {
+                let coords = self.coords(simd, &groups[number], true);
+                let probes = coords.probes(size, self.anisotropy as f32);
+                let along = (probe + 0.5) / probes.count - 0.5;
+                let uv = each!(k in 2 => coords.uv[k] + probes.line[k] * along);
+                let level = probes.detail.brilinear(last_level);
+                groups[number].aim(self.addressing.wrapped::<S, false>(uv), level);
+                readers.add(number, level);
+                counts[number] = probes.count;
+                unfinished ^=
+                    GroupSet::from(!probes.count.simd_gt(probe + 1.0).any_true()) << number;
+            }
+            self.probe::<S, false>(simd, groups, &readers);
+            for number in groups_in(probed) {
+                // In a running mean, each probe weighs its part of all so far.
+                let weight = counts[number]
+                    .simd_gt(probe)
+                    .select(floats(simd, 1.0 / (probe + 1.0)), floats(simd, 0.0));
+                let Lookups { texels, means, .. } = &mut groups[number];
+                for slot in self.textures.iter().map(|texture| texture.slot as usize) {
+                    means[slot].set(
+                        means[slot].get(simd).mix(texels[slot].get(simd), MixWeight::new(weight)),
+                    );
+                    texels[slot] = means[slot];
+                }
+            }
+            if unfinished == 0 {
+                break;
+            }
+        }
+    }
+
+    /// Brilinear filtering. Every level that some lane of a group needs is tapped for all of them, from fine
+    /// to coarse, and each lane takes as much of it as it should.
+    #[inline(never)]
+    #[simd]
+    fn probe<S: Simd, const PLAIN: bool>(
+        &self,
+        simd: S,
+        groups: &mut [Lookups; GROUPS],
+        readers: &LevelReaders,
+    ) {
+        for level in 0..(self.last_level() + 1).min(MOST_LEVELS) {
+            let first = readers.first[level];
+            let later = readers.later[level] & !first;
+            if first | later == 0 {
+                continue;
+            }
+            let size = self.textures[0].data.level_sizes[level];
+            if let (true, [only]) = (PLAIN, self.textures) {
+                only.read(
+                    level,
+                    first,
+                    later,
+                    groups,
+                    #[inline(always)]
+                    |group| self.tap::<S, true>(simd, group, level, &size),
+                );
+                continue;
+            }
+            for number in groups_in(first | later) {
+                let tap = self.tap::<S, PLAIN>(simd, &groups[number], level, &size);
+                groups[number].tap.set(tap);
+            }
+            for texture in self.textures {
+                texture.read(
+                    level,
+                    first,
+                    later,
+                    groups,
+                    #[inline(always)]
+                    |group| group.tap.get(simd),
+                );
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn tap<S: Simd, const PLAIN: bool>(
+        &self,
+        simd: S,
+        group: &Lookups,
+        level: usize,
+        size: &LevelSize,
+    ) -> Tap<S> {
+        let uv = each!(k in 2 => group.uv[k].get(simd));
+        let mut positions = self.addressing.positions::<S, PLAIN>(uv, size);
+        if !PLAIN && level == 0 && self.addressing.is_crisp() {
+            let snaps = MipLevel(group.level.get(simd)).is_magnified();
+            let centers = nearest_centers(uv, size);
+            positions = each!(axis in 2 => snaps.select(centers[axis], positions[axis]));
+        }
+        Tap::new(positions, size)
+    }
+}
+
+impl Lookups {
+    #[inline(always)]
+    fn aim<S: Simd>(&mut self, uv: [F32s<S>; 2], level: MipLevel<S>) {
+        each!(k in 2 => self.uv[k].set(uv[k]));
+        self.level.set(level.0);
+    }
+}
+
+impl SampledTexture<'_> {
+    /// Taps one level, which is the `first` for some groups and is mixed into what the `later` ones have.
+    #[inline(always)]
+    fn read<S: Simd>(
+        &self,
+        level: usize,
+        first: GroupSet,
+        later: GroupSet,
+        groups: &mut [Lookups; GROUPS],
+        tap_of: impl Fn(&Lookups) -> Tap<S>,
+    ) {
+        let slot = self.slot as usize;
+        let texels = self.data.level(self.mips, level);
+        for number in groups_in(first) {
+            let group = &mut groups[number];
+            let found = tap_of(group).read(texels);
+            group.texels[slot].set(found);
+        }
+        for number in groups_in(later) {
+            let group = &mut groups[number];
+            let found = tap_of(group).read(texels);
+            let simd = found.simd();
+            let weight = MixWeight::new(MipLevel(group.level.get(simd)).weight_of(level));
+            let mixed = group.texels[slot].get(simd).mix(found, weight);
+            group.texels[slot].set(mixed);
+        }
+    }
+}
+
+/// Reads one texture at one level of detail, as a small triangle or a sprite can. Its levels are then
+/// found once, and not for every span.
+#[derive(Clone, Copy)]
+pub struct EvenSampler<'a, S: Simd> {
+    addressing: Addressing,
+    finer: Level<'a>,
+    /// It has no texels unless two levels are mixed.
+    coarser: Level<'a>,
+    weight: MixWeight<S>,
+    snaps: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Level<'a> {
+    texels: &'a [u32],
+    size: LevelSize,
+}
+
+impl<'a> Level<'a> {
+    #[inline(always)]
+    fn of(data: &'a TextureData, mips: MipKind, level: usize) -> Self {
+        Self { texels: data.level(mips, level), size: data.level_sizes[level % MOST_LEVELS] }
+    }
+}
+
+impl<'a, S: Simd> EvenSampler<'a, S> {
+    /// The level of detail is that of the first lane.
+    #[inline(always)]
+    pub fn new(
+        addressing: Addressing,
+        data: &'a TextureData,
+        mips: MipKind,
+        detail: Detail<S>,
+    ) -> Self {
+        let level = Detail(floats(detail.0.simd, detail.0[0]))
+            .brilinear(addressing.last_level(data.size) as f32);
+        let [finer, coarser] = each!(k in 2 => level.levels()[k][0] as usize);
+        Self {
+            addressing,
+            finer: Level::of(data, mips, finer),
+            coarser: if coarser > finer {
+                Level::of(data, mips, coarser)
+            } else {
+                Level::default()
+            },
+            weight: MixWeight::new(level.weight_of(coarser)),
+            snaps: addressing.is_crisp() && level.is_magnified().any_true(),
+        }
+    }
+
+    /// See [`Addressing::is_plain`].
+    #[inline(always)]
+    pub fn is_plain(&self) -> bool {
+        self.addressing.is_plain()
+    }
+
+    /// The coordinates must have been transformed. `PLAIN` may be true if it [is plain](Self::is_plain).
+    #[inline(always)]
+    pub fn sample<const PLAIN: bool>(&self, uv: [F32s<S>; 2]) -> Texels<S> {
+        let Self { addressing, finer, coarser, .. } = self;
+        let uv = addressing.wrapped::<S, PLAIN>(uv);
+        let positions = match !PLAIN && self.snaps {
+            true => nearest_centers(uv, &finer.size),
+            false => addressing.positions::<S, PLAIN>(uv, &finer.size),
+        };
+        let texels = Tap::new(positions, &finer.size).read(finer.texels);
+        if coarser.texels.is_empty() {
+            return texels;
+        }
+        let tap = Tap::new(addressing.positions::<S, PLAIN>(uv, &coarser.size), &coarser.size);
+        texels.mix(tap.read(coarser.texels), self.weight)
+    }
+}
+
+/// How the mip levels of a colour texture are averaged. `uses_alpha` says whether its alpha counts.
+#[inline]
+pub fn color_mips(texture: &TextureData, uses_alpha: bool) -> MipKind {
+    if uses_alpha && *texture.alpha_range().start() < 255 {
+        MipKind::AlphaWeighted
+    } else {
+        MipKind::Srgb
     }
 }

@@ -1,13 +1,13 @@
 //! Running a user's shader over a batch. The arithmetic is the interpreter's; this adds the uniforms and
 //! the textures, and asks its caller for the rest.
 
-use super::fragments::UvColumns;
-use super::mip_level::Addressing;
-use super::sampler::{Sampler, SamplerInput};
-use crate::material::MaterialData;
+use super::addressing::Addressing;
+use super::mip_level::TexCoords;
+use super::sampler::{Lookups, SampledTexture, Sampler};
+use crate::material::MapKind;
 use crate::raster::uniforms::BoundShader;
 use crate::shader::graph::{BoundTexture, Node, Uniform};
-use crate::shader::interpreter::{Registers, fill};
+use crate::shader::interpreter::{GROUPS, Registers, fill};
 use crate::shader::program::Instruction;
 use crate::simd::*;
 use crate::texture::mips::MipKind;
@@ -16,8 +16,10 @@ use crate::texture::mips::MipKind;
 #[derive(Default)]
 pub struct ShaderRunner {
     pub registers: Registers,
-    pub sampler: Sampler,
-    uvs: UvColumns,
+    /// The most probes that a texture takes for one pixel.
+    pub anisotropy: u32,
+    /// For each group of the batch, what the last texture gave, in the slot of the colour map.
+    lookups: [Lookups; GROUPS],
 }
 
 impl ShaderRunner {
@@ -52,13 +54,13 @@ impl ShaderRunner {
                     is_srgb = shader.data.textures[texture].is_srgb;
                     self.sample(simd, &shader.data.textures[texture], instruction);
                 }
-                Node::Channel(_, channel) if is_srgb && channel < 3 => {
-                    fill!(registers, instruction, |at| {
-                        srgb::decode_channel(self.sampler.channel(simd, 0, channel, at))
-                    })
-                }
                 Node::Channel(_, channel) => {
-                    fill!(registers, instruction, |at| self.sampler.channel(simd, 0, channel, at))
+                    // Naming the channel as a constant takes the choice out of the loop.
+                    each!(k in 4 => match (k == channel, is_srgb && k < 3) {
+                        (false, _) => {}
+                        (true, true) => fill!(registers, instruction, |at| self.lookups[at / LANES].texels[MapKind::Color as usize].get(simd).light(k)),
+                        (true, false) => fill!(registers, instruction, |at| self.lookups[at / LANES].texels[MapKind::Color as usize].get(simd).number(k)),
+                    });
                 }
                 Node::Input(..) | Node::Derivative(..) | Node::Read(..) => {
                     load(registers, instruction)
@@ -67,21 +69,24 @@ impl ShaderRunner {
         }
     }
 
-    #[inline(always)]
+    #[inline(never)]
+    #[simd]
     fn sample<S: Simd>(&mut self, simd: S, texture: &BoundTexture, instruction: &Instruction) {
-        let (UvColumns { uv, derivatives }, count) = (&mut self.uvs, self.registers.count);
-        let columns = uv.iter_mut().chain(derivatives.as_flattened_mut());
-        for (column, &register) in columns.zip(&instruction.arguments) {
-            let values = self.registers.read(register);
-            for at in (0..count).step_by(LANES) {
-                column.set(at, values.get(simd, at));
-            }
-        }
-        static PLAIN: MaterialData = MaterialData::PLAIN;
-        let (addressing, texels) =
-            (Addressing::new(&PLAIN, &texture.map), texture.map.texture.current());
+        let data = &texture.map.texture.current();
         let mips = if texture.is_srgb { MipKind::Srgb } else { MipKind::Linear };
-        let input = SamplerInput { count, uvs: &self.uvs, addressing: &addressing };
-        self.sampler.sample_alike(simd, input, &[Some((texels, mips))]);
+        let addressing = Addressing { uv_set: 0, ..Addressing::alone(&texture.map) };
+        let arguments = instruction.arguments.map(|register| self.registers.read(register));
+        let count = self.registers.count.div_ceil(LANES);
+        for (at, lookups) in (0..).step_by(LANES).zip(&mut self.lookups[..count]) {
+            let [uv, across, down] =
+                each!(pair in 3 => each!(k in 2 => arguments[2 * pair + k].get(simd, at)));
+            lookups.coords[0].set(TexCoords { uv, derivatives: [across, down] });
+        }
+        let textures = &[SampledTexture { data, mips, slot: MapKind::Color }];
+        Sampler { addressing, textures, anisotropy: self.anisotropy }.sample(
+            simd,
+            &mut self.lookups,
+            count,
+        );
     }
 }

@@ -18,11 +18,14 @@ impl ShaderRunner {
         &mut self,
         simd: S,
         shader: &BoundShader<'_>,
-        (mesh, world): (&Mesh, &Affine3),
+        mesh: &Mesh,
+        world: &Affine3,
         copy: &mut Mesh,
     ) {
-        let (program, from) = (&shader.data.program, &mesh.data().vertices);
-        let (to_mesh, bound) = (world.matrix3.inverse(), shader.data.bound.unwrap_or(0.0));
+        let program = &shader.data.program;
+        let from = &mesh.data().vertices;
+        let to_mesh = world.matrix3.inverse();
+        let bound = shader.data.bound.unwrap_or(0.0);
         let zero = Vec3s::splat(simd, Vec3::ZERO);
         copy.deform(
             #[inline(always)]
@@ -32,10 +35,11 @@ impl ShaderRunner {
                     let count = BATCH_LEN.min(positions.len() - first);
                     self.registers.start(program.registers, count);
                     self.run(simd, shader, &program.main, &|registers, instruction| {
-                        load(simd, (from, first), world, registers, instruction)
+                        load(simd, from, first, world, registers, instruction)
                     });
                     for at in (0..count).step_by(LANES) {
-                        let (start, lanes) = (first + at, LANES.min(count - at));
+                        let start = first + at;
+                        let lanes = LANES.min(count - at);
                         let offset = self.output(simd, shader, 0, at);
                         let offset =
                             (offset * (bound / offset.length()).at_most(1.0)).transformed(&to_mesh);
@@ -93,7 +97,8 @@ fn store<S: Simd>(vectors: Vec3s<S>, to: &mut [Vec3]) {
 #[simd]
 fn load<S: Simd>(
     simd: S,
-    (vertices, first): (&Vertices, usize),
+    vertices: &Vertices,
+    first: usize,
     world: &Affine3,
     registers: &Registers,
     instruction: &Instruction,

@@ -1,76 +1,125 @@
-//! Colours that come from no surface: the sky, the panorama, and the depth view.
+//! Colours that come from no surface: the background, and the depth view.
 
-use glam::{UVec2, Vec3};
+use glam::UVec2;
 
-use super::color_buffer::ColorBuffer;
-use crate::raster::geometry::assemble::TileViewport;
-use crate::raster::grid::STRIDE;
+use super::light_buffer::LightBuffer;
+use crate::raster::geometry::viewport::TileViewport;
+use crate::raster::grid::{STRIDE, for_each_span};
 use crate::raster::light::environment::{equirectangular, sky};
-use crate::raster::rasterize::buffer::{BACKGROUND, VisibilityBuffer};
-use crate::raster::rasterize::coords::{NOWHERE, SAMPLE_SLOTS, SampleCoords};
+use crate::raster::rasterize::buffer::VisibilityBuffer;
+use crate::raster::rasterize::coords::SAMPLE_SLOTS;
+use crate::raster::rasterize::primitives::BACKGROUND;
 use crate::raster::uniforms::Background;
 use crate::raster::view::View;
 use crate::simd::*;
 
-/// Gives each pixel that shows the sky or the panorama a fragment, at its first such sample.
+/// Fills the spans in which the background shows, before their surfaces are shaded.
 #[inline(never)]
 #[simd]
 pub fn draw<S: Simd>(
     simd: S,
-    colors: &mut ColorBuffer,
+    light: &mut LightBuffer,
     viewport: &TileViewport<'_>,
     buffer: &VisibilityBuffer,
     background: &Background<'_>,
 ) {
-    let view = viewport.view;
-    buffer.for_each_run(
+    let rays = viewport.rays();
+    match *background {
+        Background::Color(color) => {
+            fill(
+                simd,
+                light,
+                buffer,
+                0.0,
+                #[inline(always)]
+                |_| Vec3s::splat(simd, color),
+            );
+        }
+        Background::Sky { colors, .. } => fill(
+            simd,
+            light,
+            buffer,
+            1.0,
+            #[inline(always)]
+            |pixels| {
+                let direction = rays.directions(pixels);
+                sky(&colors, direction.y / direction.length())
+            },
+        ),
+        Background::Panorama(panorama) => {
+            let size = UVec2::new(panorama.width(), panorama.height());
+            let intensity = floats(simd, panorama.intensity());
+            fill(
+                simd,
+                light,
+                buffer,
+                1.0,
+                #[inline(always)]
+                |pixels| {
+                    equirectangular::sample(panorama.pixels(), size, rays.directions(pixels))
+                        * intensity
+                },
+            );
+        }
+    }
+}
+
+#[inline(always)]
+fn fill<S: Simd>(
+    simd: S,
+    light: &mut LightBuffer,
+    buffer: &VisibilityBuffer,
+    shaded: f32,
+    light_at: impl Fn([F32s<S>; 2]) -> Vec3s<S>,
+) {
+    for_each_span(
+        buffer.pixels(),
         #[inline(always)]
         |x, y| {
-            let (ids, coords) = (buffer.ids_at(simd, x, y), SampleCoords::row(simd, x, y, 0));
-            let (pixels, mut slots) = (coords.pixel_slots(), ints(simd, NOWHERE));
-            for sample in (0..buffer.sample_count()).rev() {
-                slots = ids[sample]
-                    .simd_eq(BACKGROUND)
-                    .select(pixels + SAMPLE_SLOTS[sample] as i32, slots);
-            }
-            if slots.simd_eq(NOWHERE).all_true() {
+            let [a, b, c, d] = buffer.ids_at(simd, x, y);
+            // No ID is less than the background's.
+            if !a.min(b).min(c.min(d)).simd_eq(BACKGROUND).any_true() {
                 return;
             }
-            let ray = match view.projection.perspective {
-                true => viewport.unproject(coords.pixels(), floats(simd, 1.0)),
-                false => Vec3s::splat(simd, view.to_world.z_axis),
-            };
-            let light = match background {
-                Background::Color(color) => Vec3s::splat(simd, *color),
-                Background::Sky { colors, .. } => sky(colors, ray.normalize().y),
-                Background::Panorama(panorama) => {
-                    let size = UVec2::new(panorama.width(), panorama.height());
-                    equirectangular::sample(panorama.pixels(), size, ray)
-                        * Vec3s::splat(simd, Vec3::splat(panorama.intensity()))
-                }
-            };
-            colors.put(slots, light, Some(pixels));
+            let color = light_at([counting_from(simd, x as f32), floats(simd, y as f32)]);
+            light.store(y * STRIDE + x, color, shaded);
+            if buffer.multisampled && a.max(b).max(c.max(d)).simd_gt(BACKGROUND).any_true() {
+                each!(k in 3 => light.store(y * STRIDE + x + SAMPLE_SLOTS[k + 1], color, shaded));
+            }
         },
     );
 }
 
 /// Shows depth on a logarithmic scale, from white at the near plane to black at the far one.
-pub fn draw_depths(colors: &mut ColorBuffer, view: &View, buffer: &VisibilityBuffer) {
+#[inline(never)]
+#[simd]
+pub fn draw_depths<S: Simd>(
+    simd: S,
+    light: &mut LightBuffer,
+    view: &View,
+    buffer: &VisibilityBuffer,
+) {
     // A view without perspective may start at or behind the eye, where there is no logarithm.
-    let near = view.projection.near;
-    let (near, shift) = if near > 0.0 { (near, 0.0) } else { (1.0, 1.0 - near) };
-    let scale = |depth: f32| libm::log2f((depth + shift).min(f32::MAX) / near);
-    let (per_step, bits) = (255.0 / scale(view.projection.far), view.grid.pixel_bits());
-    for (x, y) in
-        (0..buffer.size.y as usize).flat_map(|y| (0..buffer.size.x as usize).map(move |x| (x, y)))
-    {
-        let level = 255.5 - scale(view.inv_depth(buffer.inv_depth[y * STRIDE + x])) * per_step;
-        let sample = if buffer.multisampled { x % 2 + y % 2 * 2 } else { 0 };
-        colors.colors[(y >> bits) * STRIDE + (x >> bits) + SAMPLE_SLOTS[sample]] =
-            if buffer.ids[y * STRIDE + x] == BACKGROUND {
-                0
-            } else {
-                i32::from(level as u8) * 0x01_01_01
-            };
-    }
+    let shift = if view.projection.near > 0.0 { 0.0 } else { 1.0 - view.projection.near };
+    let near = log2(floats(simd, view.projection.near + shift));
+    let far = log2(floats(simd, view.projection.far + shift).at_most(f32::MAX));
+    for_each_span(
+        buffer.pixels(),
+        #[inline(always)]
+        |x, y| {
+            let ids = buffer.ids_at(simd, x, y);
+            let inv_depths = buffer.inv_depths_at(simd, x, y);
+            for sample in 0..buffer.sample_count() {
+                let depth = (view.inv_depths(inv_depths[sample]) + shift).at_most(f32::MAX);
+                let brightness = ((far - log2(depth)) / (far - near)).saturate();
+                let grey = ids[sample]
+                    .simd_eq(BACKGROUND)
+                    .select(floats(simd, 0.0), srgb::decode(brightness, 1.0));
+                light.store(y * STRIDE + x + SAMPLE_SLOTS[sample], Vec3s::new([grey; 3]), 0.0);
+            }
+            if buffer.multisampled {
+                light.light.split.insert(x, y);
+            }
+        },
+    );
 }

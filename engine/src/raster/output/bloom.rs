@@ -1,212 +1,203 @@
-//! Bloom: a share of all light is spread widely, as a lens spreads it. The blur is a pyramid that is
-//! filtered down and then back up: Jimenez, "Next Generation Post Processing in Call of Duty: Advanced
-//! Warfare" (2014).
+//! Bloom: a fraction of all light is spread widely, as a lens spreads it.
 //!
-//! No tile can be finished until all are lit, so each tile's light is kept until then.
+//! No tile can be finished until all are lit, so each tile's light is kept until then. It is averaged
+//! into *cells*, which a [`Pyramid`] blurs.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use glam::{IVec2, Vec4};
 
-use super::color_buffer::ColorBuffer;
-use super::tone;
-use crate::raster::grid::{Grid, STRIDE, TILE};
-use crate::raster::rasterize::coords::SAMPLE_SLOTS;
+use super::finish::TilePixels;
+use super::light_buffer::{LightBuffer, TileLight};
+use super::pyramid::{Level, Pyramid};
+use super::target::PixelRect;
+use super::tone::with_known_curve;
+use crate::raster::grid::{Grid, SPAN, STRIDE, TILE};
 use crate::raster::uniforms::ToneUniforms;
 use crate::simd::*;
 use crate::workers::Workers;
 
-/// A texel of the pyramid's first level is this many pixels wide.
+/// A cell's side, in pixels.
 const CELL: usize = 4;
 const TILE_CELLS: usize = TILE as usize / CELL;
 
-/// The light of one tile.
-struct KeptTile {
-    /// By run of eight slots, without the colour buffer's margins.
-    light: [[[f32; LANES]; 3]; (TILE * TILE) as usize / LANES],
-    /// The mean of each cell.
-    cells: [[Vec4; TILE_CELLS]; TILE_CELLS],
-}
-
 #[derive(Default)]
-struct Level {
-    size: IVec2,
-    texels: Vec<Vec4>,
+struct KeptTile {
+    light: Box<TileLight>,
+    /// The mean of each cell.
+    cells: [[Row; TILE_CELLS]; TILE_CELLS],
 }
 
 #[derive(Default)]
 pub struct Bloom {
     tiles: Vec<Mutex<KeptTile>>,
-    pyramid: Vec<Level>,
-}
-
-/// Where the run of eight from `slot` is kept.
-#[inline(always)]
-fn run_of(slot: usize) -> usize {
-    (slot / STRIDE * TILE as usize + slot % STRIDE) / LANES
+    pyramid: Pyramid,
 }
 
 impl Bloom {
-    pub fn start(&mut self, grid: &Grid) {
-        let blank = || KeptTile { light: [Default::default(); _], cells: Default::default() };
-        self.tiles.resize_with(self.tiles.len().max(grid.end_tile()), || Mutex::new(blank()));
+    /// Makes room for a view's tiles, unless it has no bloom.
+    pub fn start(&mut self, grid: &Grid, tone: &ToneUniforms) -> Option<&mut Self> {
+        (tone.bloom > 0.0).then(|| {
+            self.tiles.resize_with(self.tiles.len().max(grid.end_tile()), Mutex::default);
+            self
+        })
     }
 
     fn tile(&self, number: usize) -> MutexGuard<'_, KeptTile> {
         self.tiles[number].lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Keeps the light of a tile that is `size` pixels large, with this many samples in each.
+    /// Takes the light of a tile that is `size` pixels large out of the buffer.
     #[inline(never)]
     #[simd]
-    pub fn keep<S: Simd>(
-        &self,
-        simd: S,
-        number: usize,
-        colors: &ColorBuffer,
-        size: IVec2,
-        samples: usize,
-    ) {
+    pub fn keep<S: Simd>(&self, simd: S, number: usize, buffer: &mut LightBuffer, size: IVec2) {
         let KeptTile { light, cells } = &mut *self.tile(number);
-        let (width, height) = (size.x as usize, size.y as usize);
-        *cells = Default::default();
-        for (y, offset) in
-            (0..height).flat_map(|y| SAMPLE_SLOTS[..samples].iter().map(move |offset| (y, offset)))
-        {
-            let row = y * STRIDE + offset;
-            for slot in (row..row + width).step_by(LANES) {
-                let run = colors.light_at(simd, slot);
-                light[run_of(slot)] = each!(k in 3 => run[k].to_array());
-            }
-            for (cell, pixels) in
-                cells[y / CELL].iter_mut().zip(colors.light[row..row + width].chunks(CELL))
-            {
-                *cell += pixels
-                    .iter()
-                    .map(|&it| Vec4::from(it))
-                    .sum::<Vec4>()
-                    .with_w(pixels.len() as f32);
+        std::mem::swap(light, &mut buffer.light);
+        let height = (size.y as usize).min(TILE as usize);
+        for x in (0..size.x.min(TILE) as usize).step_by(SPAN) {
+            // Along the picture's edges, a cell has fewer pixels.
+            let columns = lane_numbers(simd) + x as i32;
+            let cell_width =
+                (size.x - (columns & -(CELL as i32))).min(CELL as i32).to_float::<F32s<S>>();
+            let weight = columns.simd_lt(size.x).select(1.0 / cell_width, floats(simd, 0.0));
+            for (cells, top) in cells.iter_mut().zip((0..height).step_by(CELL)) {
+                let rows = top..height.min(top + CELL);
+                let weight = weight * (1.0 / rows.len() as f32);
+                let mut sum = Vec3s::splat(simd, glam::Vec3::ZERO);
+                for y in rows {
+                    sum = sum
+                        + light.mean(
+                            simd,
+                            x,
+                            y,
+                            #[inline(always)]
+                            |light| light,
+                        );
+                }
+                // Each vector now has a pixel of the first cell, and then one of the second.
+                let [a, b, c, d] = transpose_halves((sum * weight).extend(floats(simd, 0.0)));
+                store_floats((a + b) + (c + d), cells.as_flattened_mut(), x);
             }
         }
     }
 
     /// Blurs the light that was kept.
     pub fn spread(&mut self, grid: &Grid, workers: &Workers) {
-        let size = ((grid.size >> grid.pixel_bits()) + (CELL as i32 - 1)) / CELL as i32;
-        // The widest blur reaches over about a third of the picture, whatever its size.
-        let levels = (size.min_element() / 4).max(1).ilog2().max(2) as usize;
-        let mut pyramid = std::mem::take(&mut self.pyramid);
-        pyramid.resize_with(pyramid.len().max(levels + 1), Level::default);
-        for (number, level) in pyramid[..=levels].iter_mut().enumerate() {
-            level.size = (size + ((1 << number) - 1)) >> number as u32;
-            level.texels.resize(level.size.element_product() as usize, Vec4::ZERO);
-        }
-
+        let Self { tiles, pyramid } = self;
+        let picture = pyramid.start((grid.pixels() + (CELL as i32 - 1)) / CELL as i32);
+        let width = picture.size.x as usize;
         let side = TILE_CELLS >> grid.pixel_bits();
-        workers.for_each(
-            pyramid[0].texels.chunks_mut(side * size.x as usize).zip(0..),
-            |(band, tile_row)| {
-                for column in 0..grid.tiles.x {
-                    let tile = self.tile(grid.tile_number(column, tile_row));
-                    for (row, cells) in band.chunks_mut(size.x as usize).zip(&tile.cells) {
-                        let row = row[column as usize * side..].iter_mut();
-                        row.zip(&cells[..side]).for_each(|(texel, cell)| *texel = *cell / cell.w);
-                    }
+        let bands =
+            picture.texels.chunks_mut(side * width).zip(tiles.chunks_mut(grid.tiles.x as usize));
+        workers.for_each(bands, |(band, tiles)| {
+            for (tile, left) in tiles.iter_mut().zip((0..width).step_by(side)) {
+                let cells = &tile.get_mut().unwrap_or_else(PoisonError::into_inner).cells;
+                for (row, cells) in band.chunks_mut(width).zip(cells) {
+                    row[left..]
+                        .iter_mut()
+                        .zip(&cells[..side])
+                        .for_each(|(texel, cell)| *texel = Vec4::from(*cell));
                 }
-            },
-        );
-        for number in 1..=levels {
-            let (finer, coarser) = pyramid.split_at_mut(number);
-            coarser[0].update(workers, |at, _| {
-                finer[number - 1].filter(
-                    [2 * at.x - 1, 2 * at.y - 1],
-                    [[1.0 / 8.0, 3.0 / 8.0, 3.0 / 8.0, 1.0 / 8.0]; 2],
-                )
-            });
-        }
-        // Each level but the first, which is barely blurred, weighs the same in the end.
-        for number in (0..levels).rev() {
-            let (finer, coarser) = pyramid.split_at_mut(number + 1);
-            let own = if number == 0 { 0.0 } else { 1.0 / (levels - number + 1) as f32 };
-            finer[number].update(workers, |at, texel| {
-                let weights = at.to_array().map(|at| {
-                    if at % 2 == 0 { [5.0, 10.0, 1.0] } else { [1.0, 10.0, 5.0] }
-                        .map(|it| it / 16.0)
-                });
-                coarser[0].filter((at / 2 - 1).to_array(), weights) * (1.0 - own) + texel * own
-            });
-        }
-        self.pyramid = pyramid;
+            }
+        });
+        pyramid.blur(workers);
     }
 
-    /// Encodes a kept tile into `colors`, with the spread light mixed in. `origin` is its first pixel.
+    /// Encodes a kept tile, with the spread light mixed in.
     #[inline(never)]
     #[simd]
     pub fn compose<S: Simd>(
         &self,
         simd: S,
-        (number, origin): (usize, IVec2),
-        colors: &mut ColorBuffer,
-        (size, samples): (IVec2, usize),
-        tone: &ToneUniforms,
+        number: usize,
+        rect: PixelRect,
+        tone: ToneUniforms,
+        pixels: &mut TilePixels,
     ) {
-        let (tile, blurred, first) =
-            (self.tile(number), &self.pyramid[0], origin / CELL as i32 - 1);
-        // Cells are counted from the one before the tile, whose centre is 2.5 pixels before the first's.
-        let across = (lane_numbers(simd).to_float::<F32s<S>>() + 2.5) * (1.0 / CELL as f32);
-        let (lefts, right): (I32s<S>, _) = (across.to_int(), across - across.floor());
-        for y in 0..size.y as usize {
-            let down = (y as f32 + 2.5) / CELL as f32;
-            let row: [Vec4; TILE_CELLS + 2] = std::array::from_fn(|x| {
-                let at = first + IVec2::new(x as i32, down as i32);
-                blurred.at(at.x, at.y).lerp(blurred.at(at.x, at.y + 1), down.fract())
-            });
-            for x in (0..size.x as usize).step_by(LANES) {
-                let cells = Vec3s::truncate(columns(
-                    simd,
-                    each!(lane in LANES => row[x / CELL + lane % 4].to_array()),
-                ));
-                let glow = cells.permute(lefts).lerp(cells.permute(lefts + 1), right)
-                    * floats(simd, tone.bloom);
-                let pixels = lane_numbers(simd) + (y * STRIDE + x) as i32;
-                for slot in SAMPLE_SLOTS[..samples].iter().map(|offset| y * STRIDE + x + offset) {
-                    let light = Vec3s::load(simd, &tile.light[run_of(slot)])
-                        * floats(simd, 1.0 - tone.bloom)
-                        + glow;
-                    tone::encode(tone, light, pixels, floats(simd, 1.0))
-                        .store_slice(&mut colors.colors[slot..][..LANES]);
-                }
-            }
+        let tile = self.tile(number);
+        let mut glows = [StoredVec3::default(); TILE as usize + CELL];
+        for x in (0..rect.size.x.min(TILE) as usize).step_by(SPAN) {
+            let first_pixel = rect.origin + IVec2::new(x as i32, 0);
+            glow_down_strip(
+                simd,
+                self.pyramid.blurred(),
+                first_pixel,
+                rect.size.y,
+                tone.bloom,
+                &mut glows,
+            );
+            encode_strip(
+                simd,
+                &tile.light,
+                x,
+                &glows[CELL / 2..][..rect.size.y as usize],
+                tone,
+                pixels,
+            );
         }
     }
 }
 
-impl Level {
-    /// Past its edges, the picture goes on as it ended.
-    #[inline(always)]
-    fn at(&self, x: i32, y: i32) -> Vec4 {
-        self.texels
-            [(y.clamp(0, self.size.y - 1) * self.size.x + x.clamp(0, self.size.x - 1)) as usize]
-    }
-
-    /// The weighted sum of the square from `first`, given the weights of its columns and of its rows.
-    #[inline(always)]
-    fn filter<const N: usize>(&self, [left, top]: [i32; 2], [across, down]: [[f32; N]; 2]) -> Vec4 {
-        let row =
-            |y: i32| (left..).zip(across).map(|(x, weight)| self.at(x, y) * weight).sum::<Vec4>();
-        (top..).zip(down).map(|(y, weight)| row(y) * weight).sum()
-    }
-
-    /// Replaces each texel, given its place and its value.
-    fn update(&mut self, workers: &Workers, new: impl Fn(IVec2, Vec4) -> Vec4 + Sync) {
-        const ROWS: usize = 16;
-        let width = self.size.x as usize;
-        workers.for_each(self.texels.chunks_mut(ROWS * width).enumerate(), |(band, texels)| {
-            for (row, y) in texels.chunks_mut(width).zip((band * ROWS) as i32..) {
-                row.iter_mut()
-                    .zip(0..)
-                    .for_each(|(texel, x)| *texel = new(IVec2::new(x, y), *texel));
-            }
+/// Enlarges the `blurred` light, times `strength`, for the spans under a first pixel. They start half a cell
+/// above it, at the centre of a row of cells, since from each such row to the next the glow is a straight line.
+#[inline(always)]
+fn glow_down_strip<S: Simd>(
+    simd: S,
+    blurred: &Level,
+    first_pixel: IVec2,
+    height: i32,
+    strength: f32,
+    glows: &mut [StoredVec3],
+) {
+    let cell = first_pixel / CELL as i32;
+    let columns = each!(k in 4 => (cell.x - 1 + k as i32).clamp(0, blurred.size.x - 1) as usize);
+    // The centre of the cell before the span is 2.5 pixels before that of its first pixel.
+    let across = counting_from(simd, 2.5) * (1.0 / CELL as f32);
+    let weights = each!(k in 4 => (1.0 - (across - k as f32).abs()).at_least(0.0) * strength);
+    let mut upper = glow_along_row(blurred.row(cell.y - 1), columns, weights);
+    let rows = (height as usize + CELL / 2).div_ceil(CELL);
+    for (glows, y) in glows.as_chunks_mut::<CELL>().0.iter_mut().take(rows).zip(cell.y..) {
+        let lower = glow_along_row(blurred.row(y), columns, weights);
+        let step = (lower - upper) * floats(simd, 1.0 / CELL as f32);
+        let mut glow = upper + step * floats(simd, 0.5);
+        each!(row in 4 => {
+            glows[row].set(glow);
+            glow = glow + step;
         });
+        upper = lower;
     }
+}
+
+/// The weighted sum of four cells of a row.
+#[inline(always)]
+fn glow_along_row<S: Simd>(row: &[Vec4], columns: [usize; 4], weights: [F32s<S>; 4]) -> Vec3s<S> {
+    let [a, b, c, d] =
+        each!(k in 4 => Vec3s::splat(weights[k].simd, row[columns[k]].truncate()) * weights[k]);
+    (a + b) + (c + d)
+}
+
+#[inline(never)]
+#[simd]
+fn encode_strip<S: Simd>(
+    simd: S,
+    light: &TileLight,
+    x: usize,
+    glows: &[StoredVec3],
+    tone: ToneUniforms,
+    pixels: &mut TilePixels,
+) {
+    // With these limits the compiler can see that every span is inside the tile.
+    let x = x.min(TILE as usize - SPAN);
+    let own_weight = floats(simd, 1.0 - tone.bloom);
+    with_known_curve!(tone, |tone| for (y, glow) in (0..TILE as usize).zip(glows) {
+        let mapped = light.mean(
+            simd,
+            x,
+            y,
+            #[inline(always)]
+            |light| tone.map(light * own_weight + glow.get(simd)),
+        );
+        let slot = y * STRIDE + x;
+        store_ints(tone.encode(mapped, slot, floats(simd, 1.0)), &mut pixels.0, slot);
+    });
 }

@@ -1,14 +1,17 @@
-//! Stage 6: from the light at each sample to the pixels of the frame.
+//! Stage 6: the kernels that lead from the light at each sample to the pixels of the frame.
 //!
-//! Blending and bloom work on light. Each sample is then exposed, tone mapped and encoded as sRGB, and
-//! last a pixel's samples are averaged.
+//! A tile's light collects in a [`light_buffer`], over the [`background`]. [`blend`] and [`bloom`] work on
+//! that light. To [`finish`], each sample is exposed and [`tone`] mapped, a pixel's samples are averaged,
+//! and the result is encoded as sRGB and copied to the [`target`].
 
 pub mod background;
+pub mod blend;
 pub mod bloom;
-pub mod color_buffer;
+pub mod finish;
+pub mod light_buffer;
 pub mod picture;
 pub mod post;
-mod resolve;
+mod pyramid;
 pub mod target;
 #[cfg(test)]
 mod tests;

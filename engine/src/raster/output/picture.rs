@@ -14,7 +14,8 @@ pub struct Picture {
 impl Picture {
     /// Makes room for the planes that are `wanted`, and lends them out to be drawn.
     pub fn target(&mut self, size: UVec2, wanted: impl Fn(Plane) -> bool) -> Target<'_> {
-        let (count, mut kinds) = (size.element_product() as usize, Plane::ALL.into_iter());
+        let count = size.element_product() as usize;
+        let mut kinds = Plane::ALL.into_iter();
         self.size = size;
         // Views of several sizes take turns, so a plane never shrinks.
         let planes = self.planes.each_mut().map(|words| {

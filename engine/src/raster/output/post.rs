@@ -39,16 +39,17 @@ impl PostProcessor {
         workers: &Workers,
     ) {
         let globals = ShaderGlobals { time, screen_size: picture.size.as_vec2() };
-        let (size, width) = (picture.size, picture.size.x as usize);
+        let width = picture.size.x as usize;
+        let height = picture.size.y as usize;
         for effect in effects {
             let shader = BoundShader { data: effect.data(), parameters: None, globals };
             self.runners.resize_with(workers.count(), ShaderRunner::default);
             self.colors.resize(picture.planes[Plane::Color as usize].len(), 0);
-            let bands = self.colors[..width * size.y as usize].chunks_mut(BAND * width).enumerate();
+            let bands = self.colors[..width * height].chunks_mut(BAND * width).enumerate();
             workers.for_each_with(&mut self.runners, bands, |runner, (band, rows)| {
                 for (y, row) in (band * BAND..).zip(rows.chunks_mut(width)) {
                     for (x, pixels) in (0..).step_by(BATCH_LEN).zip(row.chunks_mut(BATCH_LEN)) {
-                        dispatch!(workers.simd, simd => shade(simd, runner, (&shader, picture), [x, y], pixels));
+                        dispatch!(workers.simd, simd => shade(simd, runner, &shader, picture, [x, y], pixels));
                     }
                 }
             });
@@ -72,7 +73,8 @@ fn plane_of(buffer: Buffer) -> Plane {
 fn shade<S: Simd>(
     simd: S,
     runner: &mut ShaderRunner,
-    (shader, picture): (&BoundShader<'_>, &Picture),
+    shader: &BoundShader<'_>,
+    picture: &Picture,
     first: [usize; 2],
     pixels: &mut [u32],
 ) {
@@ -99,16 +101,12 @@ fn load<S: Simd>(
 ) {
     match instruction.node {
         Node::Input(Varying::Pixel, 0) => {
-            fill!(registers, instruction, |at| (lane_numbers(simd) + (x + at) as i32)
-                .to_float::<F32s<S>>()
-                + 0.5)
+            fill!(registers, instruction, |at| counting_from(simd, (x + at) as f32 + 0.5))
         }
         Node::Input(..) => fill!(registers, instruction, |_| floats(simd, y as f32 + 0.5)),
         Node::Read(buffer, _) => {
-            let (words, last) = (
-                bytemuck::cast_slice(picture.plane(plane_of(buffer))),
-                (picture.size - 1).as_vec2(),
-            );
+            let words = bytemuck::cast_slice(picture.plane(plane_of(buffer)));
+            let last = (picture.size - 1).as_vec2();
             let position = each!(k in 2 => registers.read(instruction.arguments[k]));
             fill!(registers, instruction, |at| {
                 let [x, y] = each!(k in 2 => {

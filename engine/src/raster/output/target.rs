@@ -5,6 +5,7 @@ use std::sync::{Mutex, PoisonError};
 
 use glam::{IVec2, UVec2};
 
+use crate::raster::grid::{Grid, TILE};
 use crate::recycle::recycle;
 use crate::simd::{each, prefetch_at};
 
@@ -68,6 +69,13 @@ impl<'a> Target<'a> {
     }
 }
 
+/// The pixels of one tile, in its target.
+#[derive(Clone, Copy)]
+pub struct PixelRect {
+    pub origin: IVec2,
+    pub size: IVec2,
+}
+
 /// One row of tiles. It is locked only while a finished tile is copied in.
 type Band<'a> = [&'a mut [u32]; Plane::ALL.len()];
 
@@ -82,9 +90,11 @@ pub struct Output<'a> {
 }
 
 impl Output<'_> {
-    /// Reuses this one's memory for another target, whose tiles are `height` pixels high.
-    pub fn lend<'a>(self, target: Target<'a>, height: usize) -> Output<'a> {
-        let (mut bands, stride) = (recycle(self.bands), target.stride);
+    /// Reuses this one's memory for another target, which is drawn in the tiles of this grid.
+    pub fn lend<'a>(self, target: Target<'a>, grid: &Grid) -> Output<'a> {
+        let height = (TILE >> grid.pixel_bits()) as usize;
+        let mut bands = recycle(self.bands);
+        let stride = target.stride;
         let has = Plane::ALL.map(|plane| target.has(plane));
         let mut planes = target.planes.map(|plane| plane.chunks_mut(stride * height));
         for _ in (0..target.size.y).step_by(height) {
@@ -103,12 +113,12 @@ impl Output<'_> {
         self.has[plane as usize]
     }
 
-    /// Has each row of one plane of the tile at `origin` filled in, given its number.
+    /// Has each row of one plane of a tile filled in, given its number.
     #[inline(always)]
     pub fn deliver(
         &self,
         plane: Plane,
-        (origin, size): (IVec2, IVec2),
+        PixelRect { origin, size }: PixelRect,
         mut fill: impl FnMut(usize, &mut [u32]),
     ) {
         let band = &self.bands[origin.y as usize / self.height];

@@ -1,17 +1,22 @@
 use glam::{IVec2, Vec3};
 
-use super::color_buffer::ColorBuffer;
-use super::tone;
-use crate::raster::rasterize::coords::{SAMPLE_SLOTS, SampleCoords};
-use crate::raster::uniforms::ToneUniforms;
+use super::blend::Source;
+use super::finish::TilePixels;
+use super::light_buffer::LightBuffer;
+use crate::raster::rasterize::coords::SampleCoords;
+use crate::raster::uniforms::{ToneCurve, ToneUniforms};
 use crate::simd::*;
+
+fn black_buffer() -> LightBuffer {
+    let mut buffer = LightBuffer::default();
+    buffer.start(1.0);
+    buffer
+}
 
 #[test]
 fn neutral_tone_mapping_keeps_a_lit_colour_and_rolls_bright_light_off() {
-    let (simd, neutral) = (baseline(), ToneUniforms { neutral: true, ..ToneUniforms::PLAIN });
-    let shown = |light: Vec3| {
-        tone::encode(&neutral, Vec3s::splat(simd, light), ints(simd, 0), floats(simd, 0.0))[0]
-    };
+    let neutral = ToneUniforms { curve: ToneCurve::Neutral, ..ToneUniforms::PLAIN };
+    let shown = |light: Vec3| neutral.flat_color(Vec3s::splat(baseline(), light))[0];
     // A surface that is not metal adds 0.04 to its colour.
     assert_eq!(shown(crate::Color::hex(0xc08040).to_vec3() + 0.04), 0xc08040);
     assert_eq!(
@@ -22,20 +27,29 @@ fn neutral_tone_mapping_keeps_a_lit_colour_and_rolls_bright_light_off() {
 
 #[test]
 fn fragments_of_one_pixel_are_blended_in_order() {
-    let (simd, mut colors) = (baseline(), ColorBuffer::default());
-    colors.reset(8, ToneUniforms::PLAIN, true);
-    let light = F32s::load_array(simd, [0.0, 0.0, 0.0, 0.0, 0.0, 0.5, 0.0, 0.5]);
-    colors.blend(SampleCoords(ints(simd, 0)), false, [light; 4], [floats(simd, 0.5); 4]);
-    assert_eq!(colors.light[0][0], 0.625);
+    let simd = baseline();
+    let mut buffer = black_buffer();
+    let light = F32s::load_array(simd, [0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 1.0]);
+    let source = Source::new(Vec3s::new([light; 3]), false);
+    buffer.blend_scattered(
+        SampleCoords(ints(simd, 0)),
+        ints(simd, 1),
+        false,
+        &source,
+        floats(simd, 0.5),
+    );
+    assert_eq!(buffer.light.get(simd, 0).x[0], 0.625);
 }
 
 #[test]
 fn samples_are_averaged_in_linear_light() {
-    let mut colors = ColorBuffer::default();
-    colors.reset(8, ToneUniforms::PLAIN, false);
-    for (pixel, sample) in (0..5).flat_map(|pixel| (0..pixel).map(move |sample| (pixel, sample))) {
-        colors.colors[pixel + SAMPLE_SLOTS[sample]] = 250;
-    }
-    colors.resolve(baseline(), IVec2::new(5, 1));
-    assert_eq!(colors.colors[..5], [0, 134, 184, 220, 250]);
+    let simd = baseline();
+    let mut buffer = black_buffer();
+    // Pixel `n` has `n` white samples.
+    let covers = each!(sample in 4 => lane_numbers(simd).simd_gt(sample as i32));
+    let alphas = covers.map(|covers| covers.select(floats(simd, 1.0), floats(simd, 0.0)));
+    buffer.blend_samples(0, 0, &Source::new(Vec3s::splat(simd, Vec3::Z), false), alphas);
+    let mut pixels = TilePixels::default();
+    pixels.encode(simd, &buffer.light, &buffer.shaded, IVec2::new(5, 1), ToneUniforms::PLAIN);
+    assert_eq!(pixels.0[..5], [0, 137, 188, 225, 255]);
 }

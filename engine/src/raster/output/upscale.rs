@@ -34,59 +34,90 @@ impl Upscaler {
         smooth: bool,
         workers: &Workers,
     ) {
-        let (from, to, stride) = (picture.size, target.size, target.stride);
         self.mixed.resize_with(workers.count(), Vec::new);
-        self.mixed.iter_mut().for_each(|row| row.resize(from.x as usize + 2 * LANES, 0));
-        for (plane, words) in
-            Plane::ALL.into_iter().zip(&mut target.planes).filter(|it| !it.1.is_empty())
-        {
-            let smooth = smooth && plane == Plane::Color;
-            self.columns.clear();
-            self.columns.extend((0..to.x).step_by(LANES).map(|x| {
-                let taps = each!(lane in LANES => source((x + lane as u32).min(to.x - 1), from.x, to.x, smooth));
-                let first = taps[0].0;
-                Taps { first, offsets: taps.map(|it| (it.0 - first) as i32), weights: taps.map(|it| it.1) }
-            }));
-            let (columns, bands) = (&self.columns, words.chunks_mut(BAND * stride).enumerate());
-            workers.for_each_with(&mut self.mixed, bands, |mixed, (band, rows)| {
-                for (y, row) in ((band * BAND) as u32..).zip(rows.chunks_mut(stride)) {
-                    let ((upper, weight), row) = (source(y, from.y, to.y, smooth), &mut row[..to.x as usize]);
-                    let sources = [upper, upper + usize::from(weight > 0)]
-                        .map(|y| &picture.plane(plane)[y * from.x as usize..][..from.x as usize]);
-                    if from == to {
-                        row.copy_from_slice(sources[0]);
-                    } else {
-                        dispatch!(workers.simd, simd => stretch(simd, (sources, weight), mixed, (columns, smooth), row));
-                    }
-                }
-            });
+        self.mixed.iter_mut().for_each(|row| row.resize(picture.size.x as usize + 2 * LANES, 0));
+        for plane in Plane::ALL {
+            if target.has(plane) {
+                self.copy_plane(picture, plane, target, smooth && plane == Plane::Color, workers);
+            }
         }
+    }
+
+    fn copy_plane(
+        &mut self,
+        picture: &Picture,
+        plane: Plane,
+        target: &mut Target<'_>,
+        smooth: bool,
+        workers: &Workers,
+    ) {
+        let from = picture.size;
+        let Target { size: to, stride, .. } = *target;
+        self.columns.clear();
+        self.columns.extend((0..to.x).step_by(LANES).map(|x| {
+            let sources = each!(lane in LANES => Source::of((x + lane as u32).min(to.x - 1), from.x, to.x, smooth));
+            let first = sources[0].index;
+            Taps { first, offsets: sources.map(|it| (it.index - first) as i32), weights: sources.map(|it| it.weight) }
+        }));
+        let columns = &self.columns;
+        let picture_row =
+            |y: usize| &picture.plane(plane)[y * from.x as usize..][..from.x as usize];
+        let bands = target.planes[plane as usize].chunks_mut(BAND * stride).enumerate();
+        workers.for_each_with(&mut self.mixed, bands, |mixed, (band, rows)| {
+            for (y, row) in ((band * BAND) as u32..).zip(rows.chunks_mut(stride)) {
+                let row = &mut row[..to.x as usize];
+                let Source { index, weight } = Source::of(y, from.y, to.y, smooth);
+                if from == to {
+                    row.copy_from_slice(picture_row(index));
+                    continue;
+                }
+                let lower = picture_row(index + usize::from(weight > 0));
+                dispatch!(workers.simd, simd => {
+                    mix_rows(simd, picture_row(index), lower, weight, mixed);
+                    stretch(simd, mixed, columns, smooth, row);
+                });
+            }
+        });
     }
 }
 
-/// The pixel that number `at` of `to` comes from, among `from`, and the weight of the next.
-fn source(at: u32, from: u32, to: u32, smooth: bool) -> (usize, i32) {
-    let center = (2 * i64::from(at) + 1) * i64::from(from) * 128 / i64::from(to);
-    let position =
-        if smooth { (center - 128).clamp(0, i64::from(from - 1) * 256) } else { center & !255 };
-    ((position >> 8) as usize, (position & 255) as i32)
+/// Where a column or a row comes from in the smaller picture.
+#[derive(Clone, Copy)]
+struct Source {
+    index: usize,
+    /// The weight of the next one, out of 256.
+    weight: i32,
+}
+
+impl Source {
+    /// For number `at` of `to`, in a picture that has `from`.
+    fn of(at: u32, from: u32, to: u32, smooth: bool) -> Self {
+        let center = (2 * i64::from(at) + 1) * i64::from(from) * 128 / i64::from(to);
+        let position =
+            if smooth { (center - 128).clamp(0, i64::from(from - 1) * 256) } else { center & !255 };
+        Self { index: (position >> 8) as usize, weight: (position & 255) as i32 }
+    }
 }
 
 #[simd]
-fn stretch<S: Simd>(
-    simd: S,
-    ([upper, lower], weight): ([&[u32]; 2], i32),
-    mixed: &mut [i32],
-    (columns, smooth): (&[Taps], bool),
-    row: &mut [u32],
-) {
-    let (width, lower) = (upper.len(), bytemuck::cast_slice::<_, i32>(lower));
-    mixed[..width].copy_from_slice(bytemuck::cast_slice(upper));
-    for (x, lower) in (0..).step_by(LANES).zip(lower.chunks(LANES)).filter(|_| weight > 0) {
-        let lower = lower.first_chunk().copied().unwrap_or_else(|| eight(lower, 0).map(|it| *it));
-        mix(load_ints(simd, mixed, x), I32s::load_array(simd, lower), ints(simd, weight))
-            .store_slice(&mut mixed[x..][..LANES]);
+fn mix_rows<S: Simd>(simd: S, upper: &[u32], lower: &[u32], weight: i32, mixed: &mut [i32]) {
+    mixed[..upper.len()].copy_from_slice(bytemuck::cast_slice(upper));
+    if weight == 0 {
+        return;
     }
+    for (x, lower) in (0..).step_by(LANES).zip(bytemuck::cast_slice::<_, i32>(lower).chunks(LANES))
+    {
+        let lower = lower.first_chunk().copied().unwrap_or_else(|| eight(lower, 0).map(|it| *it));
+        store_ints(
+            mix(load_ints(simd, mixed, x), I32s::load_array(simd, lower), ints(simd, weight)),
+            mixed,
+            x,
+        );
+    }
+}
+
+#[simd]
+fn stretch<S: Simd>(simd: S, mixed: &[i32], columns: &[Taps], smooth: bool, row: &mut [u32]) {
     for (taps, run) in columns.iter().zip(row.chunks_mut(LANES)) {
         let offsets = I32s::load_array(simd, taps.offsets);
         let [left, right] = each!(k in 2 => {

@@ -1,22 +1,27 @@
-//! Sharing the tiles of a pass out among the workers.
+//! Sharing the tiles of a pass out among the workers, and timing the stages.
 
 use std::cmp::Reverse;
 use std::mem::take;
+use std::time::Duration;
 
 use glam::IVec2;
 
 use super::scratch::WorkerScratch;
-use super::stats::{self, FrameStats};
-use super::tile::Shading;
+use super::stats::{FrameStats, StageTimes};
 use crate::clock::Instant;
 use crate::raster::bit_set::BitSet;
 use crate::raster::cull::TileBins;
 use crate::raster::grid::{Grid, TILE};
 use crate::raster::instances::Instances;
-use crate::raster::light::lists::VisibleLight;
+use crate::raster::light::lists::LightLists;
 use crate::raster::light::shadow::ShadowMaps;
+use crate::raster::output::bloom::Bloom;
+use crate::raster::output::target::{Output, PixelRect};
 use crate::raster::pass::Pass;
 use crate::raster::rasterize::job::{TileJob, TileVisibility};
+use crate::raster::shade::blended::BlendedTile;
+use crate::raster::shade::tile::Shading;
+use crate::raster::uniforms::ToneUniforms;
 use crate::raster::view::View;
 use crate::simd::*;
 use crate::workers::Workers;
@@ -24,15 +29,51 @@ use crate::workers::Workers;
 /// A view of more tiles than this is drawn in slices, which bounds the memory of tiles that wait.
 const SLICE_TILES: i32 = 2048;
 
-/// The view in slices from the top down, each with the row of tiles that it starts at.
-pub fn slices(view: &View) -> impl Iterator<Item = (i32, View)> {
-    let (grid, rows) = (view.grid, SLICE_TILES / view.grid.tiles.x);
+/// Some rows of a view's tiles.
+pub struct Slice {
+    pub first_row: i32,
+    pub view: View,
+}
+
+/// The slices of a view, from the top down.
+pub fn slices(view: &View) -> impl Iterator<Item = Slice> {
+    let grid = view.grid;
+    let rows = SLICE_TILES / grid.tiles.x;
     (0..grid.tiles.y).step_by(rows as usize).map(move |first_row| {
         let top = IVec2::Y * first_row * TILE;
         let size = (grid.size - top).min(IVec2::new(grid.size.x, rows * TILE)) >> grid.pixel_bits();
         let axis = view.axis - (top << grid.sample_bits());
-        (first_row, View::new(view.projection, Grid::of_pixels(size, grid.multisampled), axis))
+        Slice {
+            first_row,
+            view: View::new(view.projection, Grid::of_pixels(size, grid.multisampled), axis),
+        }
     })
+}
+
+/// A tile, as it is sorted. The heaviest comes first, so that no thread is left with a long one at the end.
+/// Among equals the order goes down the columns, since neighbours in a row would queue for their band.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct QueuedTile {
+    entries: Reverse<usize>,
+    column: i32,
+    number: usize,
+}
+
+/// Measures one stretch of time after another.
+struct Stopwatch(Instant);
+
+impl Default for Stopwatch {
+    fn default() -> Self {
+        Self(Instant::now())
+    }
+}
+
+impl Stopwatch {
+    /// The time since the last lap.
+    fn lap(&mut self) -> Duration {
+        let before = take(self).0;
+        self.0 - before
+    }
 }
 
 /// The tiles of a pass, and the workers' memory for them.
@@ -40,17 +81,20 @@ pub fn slices(view: &View) -> impl Iterator<Item = (i32, View)> {
 pub struct Scheduler {
     bins: TileBins,
     pub scratch: Vec<WorkerScratch>,
-    /// The tiles, heaviest first, so that no thread is left with a long one at the end.
-    order: Vec<(Reverse<usize>, i32, usize)>,
+    order: Vec<QueuedTile>,
     /// In that order, the visibility of the tiles that wait for their shadows.
     waiting: Vec<TileVisibility>,
     /// What each worker drew, taken out of its scratch so that all threads can read it.
     drawn: Vec<BitSet>,
     counted: BitSet,
+    stopwatch: Stopwatch,
+    times: StageTimes,
 }
 
 impl Scheduler {
-    pub fn start_counting(&mut self, instances: Instances<'_>, workers: &Workers) {
+    /// Starts counting and timing a view.
+    pub fn start(&mut self, instances: Instances<'_>, workers: &Workers) {
+        self.stopwatch.lap();
         self.bins.start_counting(instances, workers);
         self.scratch.resize_with(workers.count(), WorkerScratch::default);
         self.scratch.iter_mut().for_each(|worker| worker.rasterizer.drawn.reset(instances));
@@ -58,97 +102,133 @@ impl Scheduler {
 
     pub fn bin(&mut self, pass: &Pass<'_>, workers: &Workers) {
         self.bins.fill(pass, workers);
-        // Among equals, go down the columns: neighbours in a row would queue for their band.
-        let weigh =
-            |tile| (Reverse(self.bins.count(tile)), pass.views[0].grid.tile(tile).origin.x, tile);
         self.order.clear();
-        self.order.extend((0..pass.tile_count()).map(weigh));
+        self.order.extend((0..pass.tile_count()).map(|number| QueuedTile {
+            entries: Reverse(self.bins.count(number)),
+            column: pass.views[0].grid.tile(number).origin.x,
+            number,
+        }));
         self.order.sort_unstable();
+        self.times.gather += self.stopwatch.lap();
     }
 
     /// Finds which instances a pass would draw, and shades none.
     pub fn cull(&mut self, pass: &Pass<'_>, drawn: &mut BitSet, workers: &Workers) -> FrameStats {
-        self.start_counting(pass.instances, workers);
-        for (_, slice) in slices(&pass.views[0]) {
-            let pass = &Pass { views: &[slice], ..*pass };
+        self.start(pass.instances, workers);
+        for slice in slices(&pass.views[0]) {
+            let pass = &Pass { views: &[slice.view], ..*pass };
             self.bin(pass, workers);
-            workers.for_each_with(&mut self.scratch, self.order.iter(), |worker, &(.., tile)| {
-                worker.rasterize(&TileJob::new(pass, tile), &self.bins, None, workers);
+            workers.for_each_with(&mut self.scratch, self.order.iter(), |worker, tile| {
+                worker.rasterize(&TileJob::new(pass, tile.number), &self.bins, None, workers);
             });
         }
-        let mut stats = FrameStats::default();
-        self.count(workers, &mut stats);
+        let stats = self.finish(workers);
         drawn.unite(self.drawn.iter(), workers);
         stats
     }
 
     /// Rasterizes every tile, and requests the shadow pages under what it shows.
-    pub fn rasterize_all(
+    pub fn rasterize_and_request(
         &mut self,
         pass: &Pass<'_>,
-        lights: (&ShadowMaps, &[VisibleLight]),
+        shadows: &ShadowMaps,
+        lights: &LightLists,
         workers: &Workers,
     ) {
         self.waiting
             .resize_with(self.waiting.len().max(pass.tile_count()), TileVisibility::default);
         let tiles = self.order.iter().zip(&mut self.waiting);
-        workers.for_each_with(&mut self.scratch, tiles, |worker, (&(.., tile), visibility)| {
-            let job = TileJob::new(pass, tile);
-            worker.rasterize(&job, &self.bins, Some(visibility), workers);
-            let WorkerScratch { rasterizer, shader, .. } = worker;
-            dispatch!(workers.simd, simd => shader.request_shadows(simd, &job, lights, &mut rasterizer.drawer, visibility));
+        workers.for_each_with(&mut self.scratch, tiles, |worker, (tile, visibility)| {
+            let job = &TileJob::new(pass, tile.number);
+            let mut stopwatch = Stopwatch::default();
+            worker.rasterize(job, &self.bins, Some(visibility), workers);
+            worker.busy.visibility += stopwatch.lap();
+            let tile = BlendedTile { job, drawer: &mut worker.rasterizer.drawer, visibility };
+            dispatch!(workers.simd, simd => worker.shader.request_shadows(simd, tile, shadows, lights));
+            worker.busy.shadows += stopwatch.lap();
         });
+        self.book_busy_time();
     }
 
-    /// Shades every tile, and first rasterizes those that were not waiting for shadows. Returns the
-    /// share of the work that rasterizing was.
-    pub fn shade_all(
-        &mut self,
-        pass: &Pass<'_>,
-        shading: &Shading<'_, '_>,
-        workers: &Workers,
-    ) -> f64 {
+    /// Counts the time since the last stage as that of the shadow pass.
+    pub fn book_shadow_pass(&mut self) {
+        self.times.shadows += self.stopwatch.lap();
+    }
+
+    /// Shades every tile, and first rasterizes those that were not waiting for shadows.
+    pub fn shade(&mut self, pass: &Pass<'_>, shading: &Shading<'_, '_>, workers: &Workers) {
         let waiting = if shading.shadows.is_empty() { &mut [] } else { &mut self.waiting[..] };
-        let tiles = self
-            .order
-            .iter()
-            .zip(waiting.iter_mut().map(Some).chain(std::iter::repeat_with(|| None)));
-        workers.for_each_with(&mut self.scratch, tiles, |worker, (&(.., tile), waiting)| {
-            let (job, mut lap) = (TileJob::new(pass, tile), Instant::now());
-            if waiting.is_none() {
-                worker.rasterize(&job, &self.bins, None, workers);
-                worker.busy[0] += stats::lap(&mut lap);
-            }
-            let WorkerScratch { rasterizer, shader, visibility, busy } = worker;
-            let visibility = waiting.unwrap_or(visibility);
-            dispatch!(workers.simd, simd => shader.shade_tile(simd, &job, shading, &mut rasterizer.drawer, visibility));
-            busy[1] += lap.elapsed();
-        });
+        let visibilities = waiting.iter_mut().map(Some).chain(std::iter::repeat_with(|| None));
+        workers.for_each_with(
+            &mut self.scratch,
+            self.order.iter().zip(visibilities),
+            |worker, (tile, waiting)| {
+                let job = &TileJob::new(pass, tile.number);
+                let mut stopwatch = Stopwatch::default();
+                if waiting.is_none() {
+                    worker.rasterize(job, &self.bins, None, workers);
+                    worker.busy.visibility += stopwatch.lap();
+                }
+                let WorkerScratch { rasterizer, shader, visibility, busy } = worker;
+                let tile = BlendedTile {
+                    job,
+                    drawer: &mut rasterizer.drawer,
+                    visibility: waiting.unwrap_or(visibility),
+                };
+                dispatch!(workers.simd, simd => shader.shade_tile(simd, tile, shading));
+                busy.shade += stopwatch.lap();
+            },
+        );
         TileVisibility::equalize_capacity(waiting, |visibility| visibility);
-        let [rasterizing, shading] = [0, 1].map(|stage| {
-            self.scratch
-                .iter_mut()
-                .map(|worker| take(&mut worker.busy[stage]).as_secs_f64())
-                .sum::<f64>()
-        });
-        rasterizing / (rasterizing + shading).max(f64::MIN_POSITIVE)
+        for WorkerScratch { shader, busy, .. } in &mut self.scratch {
+            let lookups = shader.take_shadow_time().min(busy.shade);
+            busy.shade -= lookups;
+            busy.shadows += lookups;
+        }
+        self.book_busy_time();
     }
 
-    pub fn count(&mut self, workers: &Workers, stats: &mut FrameStats) {
+    /// Finishes the tiles whose light `bloom` has kept and spread.
+    pub fn finish_bloom(
+        &mut self,
+        bloom: &Bloom,
+        grid: &Grid,
+        tone: ToneUniforms,
+        output: &Output<'_>,
+        workers: &Workers,
+    ) {
+        let by_columns = (0..grid.tiles.x)
+            .flat_map(|column| (0..grid.tiles.y).map(move |row| grid.tile_number(column, row)));
+        workers.for_each_with(&mut self.scratch, by_columns, |worker, number| {
+            let tile = grid.tile(number);
+            let rect = PixelRect { origin: tile.origin >> grid.pixel_bits(), size: tile.size >> grid.pixel_bits() };
+            dispatch!(workers.simd, simd => worker.shader.finish_bloom(simd, bloom, number, rect, tone, output));
+        });
+        self.times.shade += self.stopwatch.lap();
+    }
+
+    /// Shares the time since the last stage out by what the workers were busy with.
+    fn book_busy_time(&mut self) {
+        let mut busy = StageTimes::default();
+        self.scratch.iter_mut().for_each(|worker| busy += take(&mut worker.busy));
+        self.times += busy.scaled_to(self.stopwatch.lap());
+    }
+
+    /// Ends a view, and says what it found and cost.
+    pub fn finish(&mut self, workers: &Workers) -> FrameStats {
+        WorkerScratch::equalize_capacity(&mut self.scratch);
         self.drawn.resize_with(self.scratch.len(), BitSet::default);
         for (drawn, worker) in self.drawn.iter_mut().zip(&mut self.scratch) {
-            std::mem::swap(drawn, &mut worker.rasterizer.drawn);
-            worker
-                .rasterizer
-                .drawn
-                .0
-                .reserve(drawn.0.len().saturating_sub(worker.rasterizer.drawn.0.len()));
+            let spare = &mut worker.rasterizer.drawn;
+            std::mem::swap(drawn, spare);
+            spare.0.reserve(drawn.0.len().saturating_sub(spare.0.len()));
         }
         let binners = self.bins.binners.iter();
-        stats.triangles = binners.clone().map(|binner| binner.triangles).sum();
-        stats.in_frustum =
+        let in_frustum =
             self.counted.unite(binners.clone().map(|binner| &binner.in_frustum), workers);
+        let binned = self.counted.unite(binners.clone().map(|binner| &binner.binned), workers);
         let drawn = self.counted.unite(self.drawn.iter(), workers);
-        stats.hidden = self.counted.unite(binners.map(|binner| &binner.binned), workers) - drawn;
+        let triangles = binners.map(|binner| binner.triangles).sum();
+        FrameStats { triangles, in_frustum, hidden: binned - drawn, times: take(&mut self.times) }
     }
 }

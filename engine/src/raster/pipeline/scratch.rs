@@ -1,11 +1,10 @@
 //! The memory that each thread draws its tiles with.
 
-use std::time::Duration;
-
-use super::tile::TileShader;
+use super::stats::StageTimes;
 use crate::raster::cull::TileBins;
 use crate::raster::rasterize::Rasterizer;
 use crate::raster::rasterize::job::{TileJob, TileVisibility};
+use crate::raster::shade::tile::TileShader;
 use crate::simd::*;
 use crate::workers::Workers;
 
@@ -14,8 +13,8 @@ pub struct WorkerScratch {
     pub rasterizer: Rasterizer,
     pub shader: TileShader,
     pub visibility: TileVisibility,
-    /// The time spent rasterizing and shading, where the two take turns tile by tile.
-    pub busy: [Duration; 2],
+    /// How long it has been busy with each stage, where stages take turns tile by tile.
+    pub busy: StageTimes,
 }
 
 impl WorkerScratch {

@@ -8,11 +8,17 @@ const MAX_BUCKETS: usize = 1024;
 
 /// A tile's entries, sorted into buckets of depth. Which bucket an entry is in does not depend on which
 /// worker binned it, so neither does anything that is decided bucket by bucket.
-#[derive(Default)]
 pub struct DepthBuckets {
     pub entries: Vec<BinEntry>,
     /// Where each bucket ends in `entries`.
-    pub ends: Vec<u32>,
+    ends: [u32; MAX_BUCKETS],
+    buckets: usize,
+}
+
+impl Default for DepthBuckets {
+    fn default() -> Self {
+        Self { entries: Vec::new(), ends: [0; _], buckets: 0 }
+    }
 }
 
 impl DepthBuckets {
@@ -23,22 +29,25 @@ impl DepthBuckets {
         let perspective = view.projection.perspective;
         let key =
             |nearest: f32| if perspective { nearest.to_bits() as i32 as f32 } else { nearest };
-        let (mut least, mut most) = (f32::MAX, f32::MIN);
+        let mut least = f32::MAX;
+        let mut most = f32::MIN;
         bins.for_each_entry(tile, |&BinEntry { nearest, .. }| {
             least = if least < nearest { least } else { nearest };
             most = if most > nearest { most } else { nearest };
         });
 
-        let (least, most) = (key(least), key(most));
+        let [least, most] = [least, most].map(key);
         let buckets = (count / 32).clamp(32, MAX_BUCKETS);
-        let (scale, last) = (buckets as f32 / (most - least), (buckets - 1) as f32);
+        let scale = buckets as f32 / (most - least);
+        let last = (buckets - 1) as f32;
         let bucket = |entry: &BinEntry| {
             let position = (most - key(entry.nearest)) * scale;
             // Adding 2²³ leaves the nearest whole number in the lowest bits.
             let whole = if position < last { position } else { last } + (1 << 23) as f32;
             whole.to_bits() as usize % MAX_BUCKETS
         };
-        let mut ends = [0; MAX_BUCKETS];
+        let ends = &mut self.ends;
+        ends[..buckets].fill(0);
         bins.for_each_entry(tile, |entry| ends[bucket(entry)] += 1);
         let mut start = 0;
         for end in &mut ends[..buckets] {
@@ -54,16 +63,14 @@ impl DepthBuckets {
             entries[*end as usize] = *entry;
             *end += 1;
         });
-        self.ends.clear();
-        self.ends.reserve(MAX_BUCKETS);
-        self.ends.extend_from_slice(&ends[..buckets]);
+        self.buckets = buckets;
     }
 
     /// The buckets, nearest first.
     #[inline(always)]
     pub fn iter(&self) -> impl Iterator<Item = &[BinEntry]> {
         let mut start = 0;
-        self.ends.iter().map(move |&end| {
+        self.ends[..self.buckets].iter().map(move |&end| {
             &self.entries[std::mem::replace(&mut start, end as usize)..end as usize]
         })
     }
@@ -89,7 +96,8 @@ impl Shortlist {
     #[inline(always)]
     pub fn add(&mut self, entries: &[BinEntry], passes: impl Fn(&BinEntry) -> bool) -> &[BinEntry] {
         self.room.resize(self.room.len().max(self.count + entries.len()), BinEntry::default());
-        let (room, mut added) = (&mut self.room[self.count..], 0);
+        let room = &mut self.room[self.count..];
+        let mut added = 0;
         for entry in entries {
             room[added] = *entry;
             added += usize::from(passes(entry));

@@ -1,70 +1,68 @@
 //! The depth test, and a tile's visibility buffer: Burns and Hunt, "The Visibility Buffer: A
-//! Cache-Friendly Approach to Deferred Shading" (2013). Each sample holds an inverse depth and the ID of the triangle that is seen there.
+//! Cache-Friendly Approach to Deferred Shading" (2013). Each sample holds an inverse depth and the ID of
+//! the triangle that is seen there.
 
 use glam::IVec2;
 
-use super::coords::SampleCoords;
+use super::primitives::{BACKGROUND, TieBreaker};
 use crate::raster::cull::bins::Rect;
-use crate::raster::geometry::assemble::TileViewport;
-use crate::raster::geometry::triangle::{ROWS, Triangle};
-use crate::raster::grid::{BUFFER_LEN, STRIDE, TILE};
+use crate::raster::geometry::triangle::{BLOCK_HEIGHT, BLOCK_WIDTH, Block, Triangle};
+use crate::raster::geometry::viewport::TileViewport;
+use crate::raster::grid::{BUFFER_LEN, SPAN, STRIDE, TILE};
 use crate::simd::*;
 
-/// The ID of a sample that no triangle covers.
-pub const BACKGROUND: i32 = 0;
+/// From a block's first sample to just past its last.
+const BLOCK_LEN: usize = (BLOCK_HEIGHT - 1) * STRIDE + BLOCK_WIDTH;
 
-#[derive(Default)]
+#[repr(C, align(64))]
 pub struct VisibilityBuffer {
     /// Outside the tile this is infinite, so nothing is ever drawn there.
-    pub inv_depth: Vec<f32>,
-    pub ids: Vec<i32>,
+    pub inv_depth: [f32; BUFFER_LEN],
+    pub ids: [i32; BUFFER_LEN],
     /// In samples.
     pub size: IVec2,
     pub multisampled: bool,
-    /// For each packet, a bit for each triangle that has been in front at some sample. Drawing goes
-    /// from near to far, so most of them still are.
-    pub won: Vec<u8>,
     /// Whether IDs are left as they are, as for a shadow map.
     pub depth_only: bool,
-    /// The inverse depth of the far plane.
-    far: f32,
+}
+
+impl Default for VisibilityBuffer {
+    fn default() -> Self {
+        Self {
+            inv_depth: [f32::INFINITY; _],
+            ids: [BACKGROUND; _],
+            size: IVec2::ZERO,
+            multisampled: false,
+            depth_only: false,
+        }
+    }
 }
 
 impl VisibilityBuffer {
     /// Starts a tile. Clearing to the far plane's inverse depth is all that far clipping takes.
     #[inline(always)]
-    pub fn clear<S: Simd>(&mut self, simd: S, viewport: &TileViewport<'_>) {
-        let (size, view) = (viewport.tile.size, viewport.view);
-        let far = view.inv_depth(view.projection.far);
-        self.multisampled = view.grid.multisampled;
-        if (size, far) == (self.size, self.far) && self.won.is_empty() {
-            return;
+    pub fn clear<S: Simd>(&mut self, simd: S, viewport: &TileViewport<'_>, depth_only: bool) {
+        let TileViewport { view, tile, .. } = *viewport;
+        let rows = self.size.y.max(tile.size.y) as usize;
+        let far = floats(simd, view.inv_depth(view.projection.far));
+        let outside = floats(simd, f32::INFINITY);
+        let row = each!(span in LANES => {
+            (lane_numbers(simd) + (span * SPAN) as i32).simd_lt(tile.size.x).select(far, outside)
+        });
+        for (y, depths) in self.inv_depth.as_chunks_mut::<STRIDE>().0[..rows].iter_mut().enumerate()
+        {
+            let row = if y < tile.size.y as usize { row } else { [outside; LANES] };
+            each!(span in LANES => store_floats(row[span], depths, span * SPAN));
         }
-        self.won.clear();
-        self.far = far;
-        if size != self.size {
-            self.inv_depth.clear();
-            self.inv_depth.resize(BUFFER_LEN, f32::INFINITY);
-            self.ids.clear();
-            self.ids.resize(BUFFER_LEN, BACKGROUND);
-            self.size = size;
-        }
-        let mut row = [f32::INFINITY; TILE as usize];
-        row[..size.x as usize].fill(far);
-        for start in (0..size.y as usize).map(|y| y * STRIDE) {
-            let (inv_depth, ids) =
-                (&mut self.inv_depth[start..][..row.len()], &mut self.ids[start..][..row.len()]);
-            for x in (0..row.len()).step_by(LANES) {
-                load_floats(simd, &row, x).store_slice(&mut inv_depth[x..][..LANES]);
-                ints(simd, BACKGROUND).store_slice(&mut ids[x..][..LANES]);
+        if !depth_only {
+            for ids in &mut self.ids.as_chunks_mut::<STRIDE>().0[..rows] {
+                each!(span in LANES => store_ints(ints(simd, BACKGROUND), ids, span * SPAN));
             }
         }
-    }
-
-    /// Must be called before the triangles of this many packets are drawn.
-    #[inline(always)]
-    pub fn expect_packets(&mut self, packets: usize) {
-        self.won.resize(packets, 0);
+        const { assert!(LANES * SPAN == TILE as usize) };
+        self.size = tile.size;
+        self.multisampled = view.grid.multisampled;
+        self.depth_only = depth_only;
     }
 
     /// Samples in each pixel.
@@ -73,91 +71,64 @@ impl VisibilityBuffer {
         if self.multisampled { 4 } else { 1 }
     }
 
-    /// The columns and the rows of pixels.
+    /// The tile's size in pixels.
     #[inline(always)]
-    pub fn pixels(&self) -> (usize, usize) {
-        let size = self.size >> u32::from(self.multisampled);
-        (size.x as usize, size.y as usize)
+    pub fn pixels(&self) -> IVec2 {
+        self.size >> u32::from(self.multisampled)
     }
 
-    /// Shows `visit` the column and the row where each run of eight pixels starts.
+    /// The ID at the first sample of a pixel.
     #[inline(always)]
-    pub fn for_each_run(&self, mut visit: impl FnMut(usize, usize)) {
-        let (columns, rows) = self.pixels();
-        for y in 0..rows {
-            for run in 0..columns.div_ceil(LANES) {
-                visit(run * LANES, y);
-            }
+    pub fn first_id_at(&self, x: usize, y: usize) -> i32 {
+        self.ids[(y * STRIDE + x) << u32::from(self.multisampled)]
+    }
+
+    /// Whether every sample of the span from `(x, y)` has this ID.
+    #[inline(always)]
+    pub fn shows_only<S: Simd>(&self, simd: S, x: usize, y: usize, id: i32) -> bool {
+        if !self.multisampled {
+            return load_ints(simd, &self.ids, y * STRIDE + x).simd_eq(id).all_true();
         }
+        let rows = &self.ids[2 * (y * STRIDE + x)..][..STRIDE + 2 * SPAN];
+        let [a, b, c, d] =
+            each!(k in 4 => load_ints(simd, rows, k / 2 * STRIDE + k % 2 * SPAN).simd_eq(id));
+        (a & b & c & d).all_true()
     }
 
-    /// The IDs at each sample of the eight pixels from `(x, y)`. A lone sample is given four times.
+    /// The IDs at each sample of the span from `(x, y)`. A lone sample is given four times.
     #[inline(always)]
     pub fn ids_at<S: Simd>(&self, simd: S, x: usize, y: usize) -> [I32s<S>; 4] {
         if !self.multisampled {
             return [load_ints(simd, &self.ids, y * STRIDE + x); 4];
         }
-        let [[a, b], [c, d]] = each!(row in 2 => split_pairs(simd, &self.ids, 2 * x, 2 * y + row));
-        [a, b, c, d]
+        by_sample(simd, &self.ids, x, y)
     }
 
-    /// The inverse depths at one sample of the eight pixels from `(x, y)`.
+    /// The inverse depths at each sample of the span from `(x, y)`. A lone sample is given four times.
     #[inline(always)]
-    pub fn inv_depths_at<S: Simd>(&self, simd: S, x: usize, y: usize, sample: usize) -> F32s<S> {
+    pub fn inv_depths_at<S: Simd>(&self, simd: S, x: usize, y: usize) -> [F32s<S>; 4] {
         if !self.multisampled {
-            return load_floats(simd, &self.inv_depth, y * STRIDE + x);
+            return [load_floats(simd, &self.inv_depth, y * STRIDE + x); 4];
         }
-        let list = bytemuck::cast_slice(&self.inv_depth);
-        split_pairs(simd, list, 2 * x, 2 * y + sample / 2)[sample % 2].bitcast()
-    }
-
-    /// The inverse depths at any eight samples.
-    #[inline(always)]
-    pub fn gather_inv_depths<S: Simd>(&self, coords: SampleCoords<S>) -> F32s<S> {
-        let (simd, indices) = (coords.0.simd, coords.indices(self.multisampled));
-        if is_uniform(indices - lane_numbers(simd)) {
-            return load_floats(simd, &self.inv_depth, indices[0] as usize);
-        }
-        gather(bytemuck::cast_slice(&self.inv_depth), indices).bitcast()
-    }
-
-    /// Shows `visit` the IDs at one sample of eight pixels, with their column, row and sample, until
-    /// it has seen them all. A pixel is shaded once for each triangle in it, so an ID that an earlier
-    /// sample of the same pixel has reads as the background.
-    #[inline(always)]
-    pub fn for_each_distinct<S: Simd>(&self, simd: S, mut visit: impl FnMut([usize; 3], I32s<S>)) {
-        self.for_each_run(
-            #[inline(always)]
-            |x, y| {
-                let ids = self.ids_at(simd, x, y);
-                visit([x, y, 0], ids[0]);
-                for sample in 1..self.sample_count() {
-                    let repeated = ids[sample].simd_eq(ids[0])
-                        | ids[sample].simd_eq(ids[sample / 2])
-                        | ids[sample].simd_eq(ids[sample - 1]);
-                    if !repeated.all_true() {
-                        visit([x, y, sample], repeated.select(ints(simd, BACKGROUND), ids[sample]));
-                    }
-                }
-            },
-        );
+        let bits = by_sample(simd, bytemuck::cast_slice(&self.inv_depth), x, y);
+        each!(sample in 4 => bits[sample].bitcast())
     }
 
     /// The occlusion test: whether every sample in `rect` is already closer than `nearest`. A tie is
     /// not hidden, because it might win.
     #[inline(always)]
     pub fn hides<S: Simd>(&self, simd: S, rect: Rect, nearest: f32) -> bool {
-        let (left, top) = (usize::from(rect.left), usize::from(rect.top));
-        let (last_column, last_row) =
-            (usize::from(rect.right) - left, usize::from(rect.bottom) - top);
-        let corner = top * STRIDE + left;
+        let corner = usize::from(rect.top) * STRIDE + usize::from(rect.left);
+        let last_column = usize::from(rect.right - rect.left);
+        let last_row = usize::from(rect.bottom - rect.top);
         if last_column < LANES && last_row < LANES {
             return self.hides_square(simd, corner, last_column, last_row, nearest);
         }
         for y in (0..last_row + 1).step_by(LANES) {
             for x in (0..last_column + 1).step_by(LANES) {
-                let (columns, rows) = ((last_column - x).min(LANES - 1), last_row - y);
-                if !self.hides_square(simd, corner + y * STRIDE + x, columns, rows, nearest) {
+                let columns = (last_column - x).min(LANES - 1);
+                if !self.hides_square(simd, corner + y * STRIDE + x, columns, last_row - y, nearest)
+                {
                     return false;
                 }
             }
@@ -165,7 +136,7 @@ impl VisibilityBuffer {
         true
     }
 
-    /// The occlusion test for up to eight by eight samples, with no branch that depends on how many.
+    /// The occlusion test for up to eight by eight samples.
     #[inline(always)]
     fn hides_square<S: Simd>(
         &self,
@@ -175,20 +146,58 @@ impl VisibilityBuffer {
         last_row: usize,
         nearest: f32,
     ) -> bool {
-        let square = &self.inv_depth[corner..corner + (LANES - 1) * STRIDE + LANES];
-        let [a, b, c, d, e, f, g, h] =
-            each!(row in LANES => load_floats(simd, square, row.min(last_row) * STRIDE));
-        let furthest =
-            a.at_most(b).at_most(c.at_most(d)).at_most(e.at_most(f).at_most(g.at_most(h)));
+        // Two blocks, or three rows, cover it all. They may overlap.
+        let furthest = if last_row >= BLOCK_HEIGHT - 1 {
+            let lower = corner + (last_row.min(LANES - 1) - (BLOCK_HEIGHT - 1)) * STRIDE;
+            self.furthest_in_block(simd, corner).at_most(self.furthest_in_block(simd, lower))
+        } else {
+            let [a, b, c] = each!(k in 3 => load_floats(simd, &self.inv_depth, corner + k * last_row / 2 * STRIDE));
+            a.at_most(b).at_most(c)
+        };
         furthest.simd_le(nearest).to_bitmask().trailing_zeros() as usize > last_column
     }
 
-    /// For each row of the block at `index`, where these inverse depths are at least as close as
-    /// what is there.
+    /// The inverse depths of the block at `index`.
     #[inline(always)]
-    pub fn in_front<S: Simd>(&self, index: usize, new: &[F32s<S>; ROWS]) -> [Mask<S>; ROWS] {
-        let depths = &self.inv_depth[index..index + (ROWS - 1) * STRIDE + LANES];
-        each!(row in 4 => new[row].simd_ge(load_floats(new[0].simd, depths, row * STRIDE)))
+    fn block<S: Simd>(&self, simd: S, index: usize) -> [F32s<S>; BLOCK_HEIGHT] {
+        let depths = &self.inv_depth[index..index + BLOCK_LEN];
+        each!(row in 4 => load_floats(simd, depths, row * STRIDE))
+    }
+
+    /// The least inverse depth in each column of the block at `index`.
+    #[inline(always)]
+    pub fn furthest_in_block<S: Simd>(&self, simd: S, index: usize) -> F32s<S> {
+        let [a, b, c, d] = self.block(simd, index);
+        a.at_most(b).at_most(c).at_most(d)
+    }
+
+    /// Whether the blocks over a triangle's box are all closer than any of it.
+    #[inline(always)]
+    pub fn hides_triangle<S: Simd>(
+        &self,
+        simd: S,
+        &Triangle { first, size, depth, .. }: &Triangle,
+    ) -> bool {
+        let corner = first.y as usize * STRIDE + first.x as usize;
+        for y in (0..size.y as usize).step_by(BLOCK_HEIGHT) {
+            for x in (0..size.x as usize).step_by(BLOCK_WIDTH) {
+                if self
+                    .furthest_in_block(simd, corner + y * STRIDE + x)
+                    .simd_le(depth.nearest)
+                    .any_true()
+                {
+                    return false;
+                }
+            }
+        }
+        true
+    }
+
+    /// For each row of a block, where it is at least as close as what is there.
+    #[inline(always)]
+    pub fn in_front<S: Simd>(&self, block: &Block<S>) -> [Mask<S>; BLOCK_HEIGHT] {
+        let old = self.block(block.rows[0].simd, block.index);
+        each!(row in 4 => block.rows[row].simd_ge(old[row]))
     }
 
     #[inline(always)]
@@ -197,88 +206,92 @@ impl VisibilityBuffer {
         simd: S,
         triangle: &Triangle,
         id: i32,
-        wins_tie: &impl Fn(i32, i32) -> bool,
+        wins_tie: TieBreaker<'_>,
     ) {
         triangle.walk::<S, MULTISAMPLED>(
             simd,
             #[inline(always)]
-            |block| self.draw_block(block.index, block.inv_depths(), id, wins_tie),
+            |block| self.draw_rows(block.index, block.rows, id, wins_tie),
         );
     }
 
-    /// The depth test for the block at `index`. `wins_tie` is asked when `id` is exactly as close as
-    /// the ID that it is given.
+    /// The depth test, for rows of a block that lie under each other from `index`.
     #[inline(always)]
-    pub fn draw_block<S: Simd>(
+    pub fn draw_rows<S: Simd, const ROWS: usize>(
         &mut self,
         index: usize,
         new: [F32s<S>; ROWS],
         id: i32,
-        wins_tie: &impl Fn(i32, i32) -> bool,
+        wins_tie: TieBreaker<'_>,
     ) {
-        let (simd, area) = (new[0].simd, index..index + (ROWS - 1) * STRIDE + LANES);
+        let simd = new[0].simd;
+        let area = index..index + (ROWS - 1) * STRIDE + BLOCK_WIDTH;
         let depths = &mut self.inv_depth[area.clone()];
-        let old = each!(row in 4 => load_floats(simd, depths, row * STRIDE));
-        each!(row in 4 => new[row].at_least(old[row]).store_slice(&mut depths[row * STRIDE..][..LANES]));
+        let mut old = new;
+        for row in 0..ROWS {
+            old[row] = load_floats(simd, depths, row * STRIDE);
+            store_floats(new[row].at_least(old[row]), depths, row * STRIDE);
+        }
         if self.depth_only {
             return;
         }
-        let (ids, mut won) = (&mut self.ids[area], Mask::splat(simd, false));
-        let old_ids = each!(row in 4 => load_ints(simd, ids, row * STRIDE));
-        each!(row in 4 => {
+        let ids = &mut self.ids[area];
+        let mut any_tie = Mask::splat(simd, false);
+        for row in 0..ROWS {
             let wins = new[row].simd_gt(old[row]);
-            wins.select(ints(simd, id), old_ids[row]).store_slice(&mut ids[row * STRIDE..][..LANES]);
-            won |= wins;
-        });
-        let ties = each!(row in 4 => new[row].simd_eq(old[row]));
-        if (ties[0] | ties[1] | ties[2] | ties[3]).any_true() {
-            each!(row in 4 => break_ties(&mut ids[row * STRIDE..], ties[row].to_bitmask(), id, wins_tie));
-            won = Mask::splat(simd, true);
+            let winners = wins.select(ints(simd, id), load_ints(simd, ids, row * STRIDE));
+            store_ints(winners, ids, row * STRIDE);
+            any_tie |= new[row].simd_eq(old[row]);
         }
-        mark(&mut self.won, id, won.any_true());
-    }
-
-    /// The depth test for single samples, given as their indices, inverse depths and IDs.
-    #[inline(always)]
-    pub fn draw_each(
-        &mut self,
-        indices: &[i32],
-        inv_depth: &[f32],
-        ids: &[i32],
-        wins_tie: &impl Fn(i32, i32) -> bool,
-    ) {
-        let (depths, winners) = (&mut self.inv_depth[..], &mut self.ids[..]);
-        let (winners, won) = (&mut winners[..depths.len()], &mut self.won[..]);
-        for ((&at, &inv_depth), &id) in indices.iter().zip(inv_depth).zip(ids) {
-            let (depth, winner) =
-                (&mut depths[at as u32 as usize], &mut winners[at as u32 as usize]);
-            if inv_depth == *depth {
-                break_ties(std::slice::from_mut(winner), 1, id, wins_tie);
+        if any_tie.any_true() {
+            // Where the triangle won outright it now ties with itself, which changes nothing.
+            for row in 0..ROWS {
+                let ties = new[row].simd_eq(load_floats(simd, depths, row * STRIDE));
+                break_ties(&mut ids[row * STRIDE..], ties.to_bitmask(), id, wins_tie);
             }
-            mark(won, id, inv_depth >= *depth);
-            *winner = std::hint::select_unpredictable(inv_depth > *depth, id, *winner);
-            *depth = if inv_depth > *depth { inv_depth } else { *depth };
         }
+    }
+
+    /// The depth test for one sample.
+    #[inline(always)]
+    pub fn draw_sample(&mut self, index: usize, inv_depth: f32, id: i32, wins_tie: TieBreaker<'_>) {
+        let old = self.inv_depth[index];
+        let winner = &mut self.ids[index];
+        if inv_depth == old && !self.depth_only {
+            break_ties(std::slice::from_mut(winner), 1, id, wins_tie);
+        }
+        *winner = std::hint::select_unpredictable(inv_depth > old, id, *winner);
+        self.inv_depth[index] = if inv_depth > old { inv_depth } else { old };
     }
 }
 
-/// Of the sixteen samples from `(x, y)`, those in even columns and those in odd ones.
+/// Given the IDs at each sample of eight pixels: where each shows a triangle that no earlier one does. A
+/// triangle is shaded once in a pixel, for that sample.
 #[inline(always)]
-fn split_pairs<S: Simd>(simd: S, list: &[i32], x: usize, y: usize) -> [I32s<S>; 2] {
-    let row = &list[y * STRIDE + x..][..2 * LANES];
-    load_ints(simd, row, 0).deinterleave(load_ints(simd, row, LANES)).into()
+pub fn first_of_their_triangles<S: Simd>(ids: [I32s<S>; 4]) -> [Mask<S>; 4] {
+    each!(sample in 4 => {
+        let mut is_known = ids[sample].simd_eq(BACKGROUND);
+        for earlier in 0..sample {
+            is_known |= ids[sample].simd_eq(ids[earlier]);
+        }
+        !is_known
+    })
 }
 
+/// What each of the four samples of the span from `(x, y)` holds.
 #[inline(always)]
-fn mark(won: &mut [u8], id: i32, condition: bool) {
-    won[id as u32 as usize / LANES] |= u8::from(condition) << (id as usize % LANES);
+fn by_sample<S: Simd>(simd: S, list: &[i32], x: usize, y: usize) -> [I32s<S>; 4] {
+    let rows = &list[2 * (y * STRIDE + x)..][..STRIDE + 2 * SPAN];
+    let (a, b) = load_ints(simd, rows, 0).deinterleave(load_ints(simd, rows, SPAN));
+    let (c, d) = load_ints(simd, rows, STRIDE).deinterleave(load_ints(simd, rows, STRIDE + SPAN));
+    [a, b, c, d]
 }
 
 #[cold]
 #[inline(never)]
-fn break_ties(ids: &mut [i32], ties: u64, id: i32, wins_tie: &impl Fn(i32, i32) -> bool) {
+fn break_ties(ids: &mut [i32], ties: u64, id: i32, wins_tie: TieBreaker<'_>) {
     for lane in set_bits(ties) {
-        if wins_tie(id, ids[lane]) {
+        if ids[lane] != id && wins_tie(id, ids[lane]) {
             ids[lane] = id;
         }
     }

@@ -1,102 +1,215 @@
-//! The pixels in which blended triangles show. Each becomes a fragment, and no depth is written.
+//! The pixels in which a triangle would pass the depth test, for those that write no depth or write it late.
+
+use glam::IVec2;
 
 use super::buffer::VisibilityBuffer;
-use super::coords::SampleCoords;
-use crate::raster::geometry::setup::SetUpTriangle;
-use crate::raster::geometry::triangle::{Block, ROWS};
-use crate::raster::grid::{STRIDE, TILE};
+use super::coords::{SampleCoords, coord};
+use crate::raster::geometry::scan::RowScanner;
+use crate::raster::geometry::triangle::{DepthPlane, Triangle, steps_to};
+use crate::raster::grid::{SPAN, STRIDE, TILE};
+use crate::recycle;
 use crate::simd::*;
 
-const TILE_PIXELS: usize = (TILE * TILE) as usize;
+/// The most spans that one triangle has in a tile.
+pub const MOST_SPANS: usize = (TILE * TILE) as usize / SPAN;
+const ROOM: usize = MOST_SPANS + LANES;
 
-/// A list of pixels, triangle after triangle.
-pub struct Coverage {
-    pub count: usize,
-    /// For each pixel, the first of its samples that shows the triangle.
-    pub coords: Vec<i32>,
-    /// The triangle's inverse depth there.
-    pub inv_depth: Vec<f32>,
+/// The spans of one triangle without multisampling. Each row's start at its first covered pixel.
+pub struct SpanList {
+    /// Where each starts in the tile's buffers.
+    indices: [i32; ROOM],
+    /// The same as a column and a row, counted from the first of the triangle's box.
+    columns: [f32; ROOM],
+    rows: [f32; ROOM],
+    /// The covered pixels from there to the end of the row.
+    lengths: [i32; ROOM],
+    count: usize,
+    depth: DepthPlane<f32>,
 }
 
-impl Default for Coverage {
+impl Default for SpanList {
     fn default() -> Self {
-        let room = 2 * TILE_PIXELS + LANES;
-        Self { count: 0, coords: vec![0; room], inv_depth: vec![0.0; room] }
+        Self {
+            indices: [0; _],
+            columns: [0.0; _],
+            rows: [0.0; _],
+            lengths: [0; _],
+            count: 0,
+            depth: DepthPlane::default(),
+        }
     }
+}
+
+/// One span of a [`SpanList`].
+#[derive(Clone, Copy)]
+pub struct Span<S: Simd> {
+    pub index: usize,
+    /// Its pixels' columns and rows, counted from the first of the triangle's box.
+    pub in_box: [F32s<S>; 2],
+    pub inv_depth: F32s<S>,
+    /// The pixels that the triangle covers, and is not hidden in.
+    pub shows: Mask<S>,
+}
+
+impl SpanList {
+    #[inline(never)]
+    #[simd]
+    pub fn scan<S: Simd>(&mut self, simd: S, triangle: &Triangle) {
+        let Triangle { first, size, depth, .. } = *triangle;
+        let mut scanner = RowScanner::new(simd, triangle, IVec2::ZERO, 1, size.x);
+        let mut rows = lane_numbers(simd);
+        let mut count = 0;
+        for _ in (0..size.y).step_by(LANES) {
+            let covered = scanner.next_rows();
+            let row_index = (rows + first.y) * STRIDE as i32 + first.x;
+            let mut start = covered.start;
+            let mut length = (covered.end - start) & rows.simd_lt(size.y).to_vector();
+            // Each round takes one span from every row that has any left.
+            while length.simd_gt(0).any_true() {
+                let compress = Compress::new(simd, length.simd_gt(0));
+                let at = count.min(MOST_SPANS);
+                compress.ints(row_index + start, &mut self.indices, at);
+                compress.floats(start.to_float(), &mut self.columns, at);
+                compress.floats(rows.to_float(), &mut self.rows, at);
+                compress.ints(length, &mut self.lengths, at);
+                count += compress.count;
+                start += SPAN as i32;
+                length -= SPAN as i32;
+            }
+            rows += LANES as i32;
+        }
+        self.count = count;
+        self.depth = depth;
+    }
+
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.count.min(MOST_SPANS)
+    }
+
+    /// Holds one span against the depth buffer.
+    #[inline(always)]
+    pub fn test<S: Simd>(&self, simd: S, number: usize, buffer: &VisibilityBuffer) -> Span<S> {
+        let index = self.indices[number] as u32 as usize;
+        let in_box = [counting_from(simd, self.columns[number]), floats(simd, self.rows[number])];
+        let inv_depth = self.depth.at(in_box[0], in_box[1]);
+        let in_front = inv_depth.simd_ge(load_floats(simd, &buffer.inv_depth, index));
+        Span {
+            index,
+            in_box,
+            inv_depth,
+            shows: in_front & lane_numbers(simd).simd_lt(self.lengths[number]),
+        }
+    }
+}
+
+/// A span in which a triangle shows, with or without multisampling.
+#[derive(Clone, Copy, Default)]
+pub struct CoveredSpan {
+    /// For each pixel, a bit for each sample that shows the triangle.
+    pub coverage: Stored<i32>,
+    /// The [`SampleCoords`] of the first such sample, and the triangle's inverse depth there.
+    pub coords: Stored<i32>,
+    pub inv_depth: Stored<f32>,
+}
+
+/// One worker's memory for the coverage of one triangle after another.
+#[derive(Default)]
+pub struct Coverage {
+    pub list: Box<SpanList>,
+    spans: Vec<CoveredSpan>,
 }
 
 impl Coverage {
-    /// Whether another triangle might not fit.
-    #[inline(always)]
-    pub fn is_full(&self) -> bool {
-        self.count > TILE_PIXELS
+    /// See [`recycle::equalize_capacity`].
+    pub fn equalize_capacity<O>(owners: &mut [O], part: impl Fn(&mut O) -> &mut Self) {
+        recycle::equalize_capacity(owners, |owner| &mut part(owner).spans);
     }
 
-    /// Adds the `chosen` ones of eight samples.
-    #[inline(always)]
-    pub fn push<S: Simd>(&mut self, coords: SampleCoords<S>, inv_depth: F32s<S>, chosen: Mask<S>) {
-        let compress = Compress::new(inv_depth.simd, chosen);
-        compress.ints(coords.0, &mut self.coords, self.count);
-        compress.floats(inv_depth, &mut self.inv_depth, self.count);
-        self.count += compress.count;
-    }
-
-    /// Adds the pixels where a triangle is in front at some sample.
+    /// The spans in which a triangle shows at some sample.
     #[inline(never)]
     #[simd]
-    pub fn add<S: Simd>(&mut self, simd: S, set_up: &SetUpTriangle, buffer: &VisibilityBuffer) {
-        let ids = ints(simd, set_up.id);
-        if buffer.multisampled {
-            return set_up.triangle.walk::<S, true>(
-                simd,
-                #[inline(always)]
-                |block| self.add_multisampled(block, ids, buffer),
-            );
-        }
-        set_up.triangle.walk::<S, false>(
-            simd,
-            #[inline(always)]
-            |block| {
-                let (inv_depths, index) = (block.inv_depths(), block.index);
-                let in_front = buffer.in_front(index, &inv_depths);
-                let first = SampleCoords::row(simd, index % STRIDE, index / STRIDE, 0);
-                let first = first.with_triangles(ids).0 | 1 << 18;
-                each!(row in 4 => {
-                    self.push(SampleCoords(first + (row << 8) as i32), inv_depths[row], in_front[row])
-                });
-            },
-        );
-    }
-
-    #[inline(always)]
-    fn add_multisampled<S: Simd>(
+    pub fn find<S: Simd>(
         &mut self,
-        block: &Block<S, true>,
-        ids: I32s<S>,
+        simd: S,
+        triangle: &Triangle,
         buffer: &VisibilityBuffer,
-    ) {
-        let (simd, rows) = (ids.simd, block.inv_depths());
-        let in_front = buffer.in_front(block.index, &rows);
-        let rows = each!(row in 4 => in_front[row].select(rows[row], floats(simd, f32::NAN)));
-        let (coords, inv_depth) = covered_pixels(block.index, rows);
-        self.push(coords.with_triangles(ids), inv_depth, coords.coverage().simd_gt(0));
+    ) -> &[CoveredSpan] {
+        let Self { list, spans } = self;
+        spans.clear();
+        spans.reserve(MOST_SPANS);
+        if buffer.multisampled {
+            find_multisampled(simd, triangle, buffer, spans);
+            return spans;
+        }
+        list.scan(simd, triangle);
+        for number in 0..list.len() {
+            let Span { index, inv_depth, shows, .. } = list.test(simd, number, buffer);
+            if shows.any_true() {
+                let first = coord(index % STRIDE, index / STRIDE, 0);
+                spans.push(CoveredSpan {
+                    coverage: Stored((shows.to_vector() & 1).to_array()),
+                    coords: Stored(SampleCoords::span(simd, first).0.to_array()),
+                    inv_depth: Stored(inv_depth.to_array()),
+                });
+            }
+        }
+        spans
     }
 }
 
-/// With multisampling, the block at `index` is four by two pixels, which take a lane each. Finds
-/// which of their samples are not NaN, and the first such with its inverse depth.
+/// Each of a pixel's four samples lies on a grid of its own, which is scan converted apart. The spans
+/// start at multiples of their length, so that none leaves its quarter of the slots.
 #[inline(always)]
-pub fn covered_pixels<S: Simd>(index: usize, rows: [F32s<S>; ROWS]) -> (SampleCoords<S>, F32s<S>) {
-    let (simd, [(a, b), (c, d)]) =
-        (rows[0].simd, each!(row in 2 => rows[row].deinterleave(rows[row + 2])));
-    let (mut first, mut covered, mut inv_depth) = (ints(simd, 0), ints(simd, 0), d);
-    for (sample, here) in [(3, d), (2, c), (1, b), (0, a)] {
-        let shows = here.simd_eq(here);
-        covered |= shows.to_vector() & (1 << sample);
-        first = shows.select(ints(simd, sample), first);
-        inv_depth = shows.select(here, inv_depth);
+fn find_multisampled<S: Simd>(
+    simd: S,
+    triangle: &Triangle,
+    buffer: &VisibilityBuffer,
+    spans: &mut Vec<CoveredSpan>,
+) {
+    let pitch = steps_to(true, 2, 0).x;
+    let offsets = each!(sample in 4 => steps_to(true, sample as i32 % 2, sample as i32 / 2));
+    let corner: IVec2 = triangle.first >> 1;
+    let size: IVec2 = (triangle.size + 1) >> 1;
+    let mut scanners =
+        each!(sample in 4 => RowScanner::new(simd, triangle, offsets[sample], pitch, size.x));
+    for top in (0..size.y).step_by(LANES) {
+        let rows = lane_numbers(simd) + top;
+        let covered = each!(sample in 4 => scanners[sample].next_rows());
+        let start =
+            covered[0].start.min(covered[1].start).min(covered[2].start.min(covered[3].start));
+        let end = covered[0].end.max(covered[1].end).max(covered[2].end.max(covered[3].end));
+        for lane in true_lanes(start.simd_lt(end) & rows.simd_lt(size.y)) {
+            let y = (corner.y + rows[lane]) as usize;
+            let left = (corner.x + start[lane]) as usize / SPAN * SPAN;
+            for x in (left..(corner.x + end[lane]) as usize).step_by(SPAN) {
+                let columns = lane_numbers(simd) + (x as i32 - corner.x);
+                let behind = buffer.inv_depths_at(simd, x, y);
+                let mut coverage = ints(simd, 0);
+                let mut first_sample = ints(simd, 0);
+                let mut first_inv_depth = floats(simd, triangle.depth.nearest);
+                each!(step in 4 => {
+                    let sample = 3 - step;
+                    let across = (columns * pitch + offsets[sample].x).to_float();
+                    let down = floats(simd, (rows[lane] * pitch + offsets[sample].y) as f32);
+                    let inv_depth = triangle.depth.at(across, down);
+                    let shows = columns.simd_ge(covered[sample].start[lane])
+                        & columns.simd_lt(covered[sample].end[lane])
+                        & inv_depth.simd_ge(behind[sample]);
+                    coverage |= shows.to_vector() & (1 << sample);
+                    first_sample = shows.select(ints(simd, sample as i32), first_sample);
+                    first_inv_depth = shows.select(inv_depth, first_inv_depth);
+                });
+                if coverage.simd_gt(0).any_true() {
+                    let first = coord(x, y, 0);
+                    let coords = SampleCoords::span(simd, first).with_samples(first_sample);
+                    spans.push(CoveredSpan {
+                        coverage: Stored(coverage.to_array()),
+                        coords: Stored(coords.0.to_array()),
+                        inv_depth: Stored(first_inv_depth.to_array()),
+                    });
+                }
+            }
+        }
     }
-    let x = (lane_numbers(simd) & 3) + (index % STRIDE / 2) as i32;
-    let y = (lane_numbers(simd) >> 2) + (index / STRIDE / 2) as i32;
-    (SampleCoords(x | y << 8 | first << 16 | covered << 18), inv_depth)
 }

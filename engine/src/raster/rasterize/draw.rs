@@ -1,20 +1,18 @@
 //! Draw calls: the bin entries that were not hidden pass through the geometry stage, a packet at a time.
 
-use glam::IVec2;
-
 use super::buffer::VisibilityBuffer;
-use super::instanced::InstancedDraw;
-use super::job::{AlphaTest, MaskedTriangles, TileJob, TileVisibility};
+use super::instanced::{EntryGroup, InstancedDraw};
+use super::job::{AlphaTest, BlendedEntry, MaskedTriangles, TileJob, TileVisibility};
 use super::primitives::DrawnPacket;
-use super::small::{self, SmallTriangles};
+use super::queues::SmallQueues;
+use super::small;
 use crate::material::AlphaMode;
 use crate::mesh::MeshData;
-use crate::mesh::meshlets::Packet;
 use crate::raster::cull::bins::{BinEntry, Rect};
-use crate::raster::cull::bounds::MeshletCuller;
-use crate::raster::geometry::assemble::TileViewport;
+use crate::raster::cull::meshlets::MeshletCuller;
+use crate::raster::geometry::assemble::assemble;
 use crate::raster::geometry::setup::{SetUpTriangle, set_up_singly};
-use crate::raster::instances::Instance;
+use crate::raster::geometry::viewport::TileViewport;
 use crate::raster::pass::{ModelView, ModelViews};
 use crate::simd::*;
 
@@ -25,7 +23,7 @@ pub const PREFETCH_DISTANCE: usize = 2 * LANES;
 #[derive(Default)]
 pub struct TriangleDrawer {
     instanced: Box<InstancedDraw>,
-    small: Box<SmallTriangles>,
+    small: SmallQueues,
     /// Triangles that were set up one at a time.
     pub set_up: Vec<SetUpTriangle>,
 }
@@ -48,11 +46,13 @@ impl TriangleDrawer {
             let model_views = ModelViews::new(simd, job.pass, job.viewport.view, &instances);
             let later = batch.get(start + PREFETCH_DISTANCE..).unwrap_or_default();
             prefetch_instances(job, &later[..later.len().min(LANES)]);
-            let (present, group) =
-                (first_lanes(batch.len() - start), (&entries, &instances, &model_views));
-            let drawn = self.instanced.draw(job, visibility, &mut self.small, group, present);
+            let present = first_lanes(batch.len() - start);
+            let group =
+                EntryGroup { entries: &entries, instances: &instances, model_views: &model_views };
+            let drawn = self.instanced.draw(job, visibility, &mut self.small, &group, present);
             for lane in set_bits(present & !drawn).map(|lane| lane % LANES) {
-                let (entry, instance) = (entries[lane], instances[lane]);
+                let entry = entries[lane];
+                let instance = instances[lane];
                 let model_view = &model_views.lane(lane);
                 prefetch_meshlet(job, batch.get(start + lane + 1));
                 match instance.material().alpha_mode {
@@ -68,7 +68,9 @@ impl TriangleDrawer {
                         self.set_up.clear();
                     }
                     AlphaMode::Blend | AlphaMode::Add => {
-                        visibility.blended.push((*entry, center_depth(instance, model_view)));
+                        let center = instance.mesh().bounds.center();
+                        let depth = model_view.matrix.transform_point3(center).z;
+                        visibility.blended.push(BlendedEntry { entry: *entry, depth });
                     }
                 }
             }
@@ -90,8 +92,7 @@ impl TriangleDrawer {
     }
 
     /// Triangles that are not `OPAQUE` are only set up.
-    #[inline(never)]
-    #[simd]
+    #[inline(always)]
     fn draw_entry<S: Simd, const OPAQUE: bool>(
         &mut self,
         simd: S,
@@ -101,64 +102,58 @@ impl TriangleDrawer {
         model_view: &ModelView,
     ) {
         let mesh = job.pass.instances.get(entry.instance).mesh();
-        let (meshlets, is_whole) = (&mesh.meshlets, entry.meshlet == BinEntry::WHOLE);
-        for group in 0..if is_whole { meshlets.bounds.len() } else { 1 } {
-            let (first, chosen) = match is_whole && meshlets.count > 1 {
-                true => (
-                    group * LANES,
-                    meshlets_showing(simd, job, &visibility.buffer, model_view, mesh, group),
-                ),
-                false => (if is_whole { 0 } else { entry.meshlet as usize }, 1),
-            };
-            for meshlet in set_bits(chosen) {
-                for index in meshlets.packets_of(first + meshlet) {
-                    let drawn =
-                        DrawnPacket { instance: entry.instance, packet: index as u32, back: 0 };
-                    let packet = (model_view, &meshlets.packets[index]);
-                    self.draw_packet::<S, OPAQUE>(simd, job, visibility, packet, drawn);
-                }
+        let call = |meshlet| DrawCall { instance: entry.instance, mesh, meshlet, model_view };
+        if entry.meshlet != BinEntry::WHOLE || mesh.meshlets.count == 1 {
+            let meshlet = if entry.meshlet == BinEntry::WHOLE { 0 } else { entry.meshlet };
+            return self.draw_meshlet::<S, OPAQUE>(simd, job, visibility, &call(meshlet as usize));
+        }
+        for group in 0..mesh.meshlets.bounds.len() {
+            for lane in
+                set_bits(meshlets_showing(simd, job, &visibility.buffer, model_view, mesh, group))
+            {
+                self.draw_meshlet::<S, OPAQUE>(simd, job, visibility, &call(group * LANES + lane));
             }
         }
     }
 
-    #[inline(always)]
-    fn draw_packet<S: Simd, const OPAQUE: bool>(
+    #[inline(never)]
+    #[simd]
+    fn draw_meshlet<S: Simd, const OPAQUE: bool>(
         &mut self,
         simd: S,
         job: &TileJob<'_>,
         visibility: &mut TileVisibility,
-        (model_view, packet): (&ModelView, &Packet),
-        drawn: DrawnPacket,
+        call: &DrawCall<'_>,
     ) {
-        let (assembled, first_id) =
-            (job.viewport.assemble(simd, model_view, packet), visibility.primitives.next_id());
-        let (small, mut back) = (assembled.small.to_bitmask(), assembled.back.to_bitmask());
-        let mut singles = assembled.large.to_bitmask();
-        if OPAQUE {
-            self.small.push(&assembled.corners, lane_numbers(simd) + first_id, assembled.small);
-        } else if visibility.buffer.multisampled {
-            singles |= small;
-        } else if small != 0 {
-            small::set_up(
-                &job.viewport,
-                &assembled.corners,
-                (assembled.small, first_id),
-                &mut self.set_up,
-            );
-        }
-        if singles != 0 {
-            let (packet, list) = ((model_view, packet), &mut self.set_up);
-            back |= set_up_singly(simd, &job.viewport, packet, singles, first_id, list);
-        }
-        // Pushing and perhaps popping costs less than a branch that cannot be predicted.
-        let packets = &mut visibility.primitives.packets;
-        packets.push(DrawnPacket { back: back as u8, ..drawn });
-        packets.truncate(packets.len() - usize::from(small | singles == 0));
-        if OPAQUE && singles != 0 {
-            self.draw_set_up(simd, job, visibility);
-        }
-        if OPAQUE && self.small.is_full() {
-            self.small.draw(simd, job, visibility);
+        let DrawCall { instance, mesh, meshlet, model_view } = *call;
+        let viewport = &job.viewport;
+        for index in mesh.meshlets.packets_of(meshlet) {
+            let packet = &mesh.meshlets.packets[index];
+            let assembled = assemble(simd, viewport, model_view, packet);
+            if !(assembled.small | assembled.large).any_true() {
+                continue;
+            }
+            let first_id = visibility.primitives.next_id();
+            let list = &mut self.set_up;
+            if OPAQUE {
+                let ids = lane_numbers(simd) + first_id;
+                self.small.push(&assembled.corners, ids, assembled.small, assembled.back);
+            } else if assembled.small.any_true() {
+                small::set_up(viewport, &assembled.corners, assembled.small, first_id, list);
+            }
+            let mut back = assembled.back.to_bitmask();
+            let large = assembled.large.to_bitmask();
+            if large != 0 {
+                back |= set_up_singly(simd, viewport, model_view, packet, large, first_id, list);
+            }
+            let drawn = DrawnPacket { instance, packet: index as u32, back: back as u8 };
+            visibility.primitives.packets.push(drawn);
+            if OPAQUE {
+                if !self.set_up.is_empty() {
+                    self.draw_set_up(simd, job, visibility);
+                }
+                self.small.draw_if_full(simd, job, visibility);
+            }
         }
     }
 
@@ -172,22 +167,23 @@ impl TriangleDrawer {
         visibility: &mut TileVisibility,
     ) {
         let TileVisibility { buffer, primitives, .. } = visibility;
-        buffer.expect_packets(primitives.packets.len());
-        let wins_tie = primitives.tie_breaker(job.pass.instances);
+        let wins_tie = &primitives.tie_breaker(job.pass.instances);
         for SetUpTriangle { triangle, id } in &self.set_up {
             match buffer.multisampled {
-                true => buffer.draw_triangle::<S, true>(simd, triangle, *id, &wins_tie),
-                false => buffer.draw_triangle::<S, false>(simd, triangle, *id, &wins_tie),
+                true => buffer.draw_triangle::<S, true>(simd, triangle, *id, wins_tie),
+                false => buffer.draw_triangle::<S, false>(simd, triangle, *id, wins_tie),
             }
         }
         self.set_up.clear();
     }
 }
 
-/// The view depth that a blended instance is sorted by.
-#[inline(always)]
-pub fn center_depth(instance: Instance<'_>, model_view: &ModelView) -> f32 {
-    model_view.matrix.transform_point3(instance.mesh().bounds.center()).z
+/// One meshlet of one instance.
+struct DrawCall<'a> {
+    instance: u32,
+    mesh: &'a MeshData,
+    meshlet: usize,
+    model_view: &'a ModelView,
 }
 
 #[inline(always)]
@@ -218,16 +214,15 @@ fn meshlets_showing<S: Simd>(
 ) -> u64 {
     let TileViewport { view, tile, .. } = job.viewport;
     let culled = MeshletCuller::new(view, model_view).cull(simd, mesh, group);
-    let ([left, top], [right, bottom]) = (culled.bounds.first, culled.bounds.last);
+    let samples = culled.bounds.samples;
     let end = tile.origin + tile.size;
-    let across = left.simd_lt(end.x) & right.simd_ge(tile.origin.x);
-    let down = top.simd_lt(end.y) & bottom.simd_ge(tile.origin.y);
+    let [across, down] = each!(axis in 2 => {
+        samples.first[axis].simd_lt(end[axis]) & samples.last[axis].simd_ge(tile.origin[axis])
+    });
     let mut showing = (culled.showing & across & down).to_bitmask();
     if job.pass.culling.occlusion {
         for lane in set_bits(showing) {
-            let (first, last) =
-                (IVec2::new(left[lane], top[lane]), IVec2::new(right[lane], bottom[lane]));
-            let rect = Rect::within(tile.origin, first, last);
+            let rect = Rect::within(tile.origin, samples.first_of(lane), samples.last_of(lane));
             showing ^= u64::from(buffer.hides(simd, rect, culled.bounds.nearest[lane])) << lane;
         }
     }

@@ -4,8 +4,8 @@
 //! triangles meet there. The arithmetic is the same, and so are the pixels.
 
 use super::job::{TileJob, TileVisibility};
-use super::primitives::DrawnPacket;
-use super::small::SmallTriangles;
+use super::primitives::{DrawnPacket, PACKET_LEN, packet_of, triangle_of};
+use super::queues::SmallQueues;
 use crate::mesh::indexed::{CORNERS, IndexedMesh};
 use crate::raster::cull::bins::BinEntry;
 use crate::raster::geometry::assemble::{Boxes, cull_back_faces};
@@ -18,7 +18,18 @@ use crate::simd::*;
 const FEWEST: u32 = 3;
 
 /// Eight bin entries, with their instances and matrices.
-type Group<'a, S> = (&'a [&'a BinEntry; LANES], &'a [Instance<'a>; LANES], &'a ModelViews<S>);
+pub struct EntryGroup<'a, S: Simd> {
+    pub entries: &'a [&'a BinEntry; LANES],
+    pub instances: &'a [Instance<'a>; LANES],
+    pub model_views: &'a ModelViews<S>,
+}
+
+/// Those of a group that share one mesh.
+struct SameMesh<'a, S: Simd> {
+    group: &'a EntryGroup<'a, S>,
+    mesh: &'a IndexedMesh,
+    lanes: u64,
+}
 
 /// The vertices of a mesh on the screen: x, y and the bits of the inverse depth.
 #[repr(align(32))]
@@ -37,23 +48,26 @@ impl InstancedDraw {
         &mut self,
         job: &TileJob<'_>,
         visibility: &mut TileVisibility,
-        queue: &mut SmallTriangles,
-        group @ (entries, instances, model_views): Group<'_, S>,
+        queues: &mut SmallQueues,
+        group: &EntryGroup<'_, S>,
         present: u64,
     ) -> u64 {
+        let EntryGroup { entries, instances, model_views } = *group;
+        let simd = model_views.matrices.translation.x.simd;
         let meshes = each!(lane in LANES => instances[lane].mesh());
-        let mut left = present
-            & bits_of(each!(lane in LANES => {
-                (entries[lane].meshlet == BinEntry::WHOLE)
-                    & instances[lane].material().is_opaque()
-            }));
-        let (simd, mut drawn) = (model_views.matrices.translation.x.simd, 0);
-        while left.count_ones() >= FEWEST {
-            let mesh = meshes[left.trailing_zeros() as usize % LANES];
-            let same = left & bits_of(each!(lane in LANES => std::ptr::eq(meshes[lane], mesh)));
-            left &= !same;
-            if let Some(indexed) = mesh.indexed.as_ref().filter(|_| same.count_ones() >= FEWEST) {
-                drawn |= self.draw_mesh(simd, job, visibility, queue, group, (indexed, same));
+        let whole_and_opaque = each!(lane in LANES => {
+            (entries[lane].meshlet == BinEntry::WHOLE) & instances[lane].material().is_opaque()
+        });
+        let mut remaining = present & bits_of(whole_and_opaque);
+        let mut drawn = 0;
+        while remaining.count_ones() >= FEWEST {
+            let mesh = meshes[remaining.trailing_zeros() as usize % LANES];
+            let lanes =
+                remaining & bits_of(each!(lane in LANES => std::ptr::eq(meshes[lane], mesh)));
+            remaining &= !lanes;
+            if let Some(mesh) = mesh.indexed.as_ref().filter(|_| lanes.count_ones() >= FEWEST) {
+                drawn |=
+                    self.draw_mesh(simd, job, visibility, queues, &SameMesh { group, mesh, lanes });
             }
         }
         drawn
@@ -66,39 +80,36 @@ impl InstancedDraw {
         simd: S,
         job: &TileJob<'_>,
         visibility: &mut TileVisibility,
-        queue: &mut SmallTriangles,
-        (entries, instances, model_views): Group<'_, S>,
-        (mesh, chosen): (&IndexedMesh, u64),
+        queues: &mut SmallQueues,
+        same: &SameMesh<'_, S>,
     ) -> u64 {
+        let EntryGroup { entries, instances, model_views } = *same.group;
         let viewport = job.viewport;
-        let chosen =
-            self.project(simd, viewport.view, mesh, model_views) & Mask::from_bitmask(simd, chosen);
-        let (mut first_ids, packets) = (ints(simd, 0), mesh.triangles.len().div_ceil(LANES) as u32);
+        let are_small = self.project(simd, viewport.view, same.mesh, model_views);
+        let chosen = are_small & Mask::from_bitmask(simd, same.lanes);
+        let packets = same.mesh.triangles.len().div_ceil(PACKET_LEN) as u32;
+        let mut first_ids = ints(simd, 0);
         for lane in true_lanes(chosen) {
             first_ids[lane] = visibility.primitives.next_id();
             let drawn = |packet| DrawnPacket { instance: entries[lane].instance, packet, back: 0 };
             visibility.primitives.packets.extend((0..packets).map(drawn));
+            if !job.pass.depth_only {
+                instances[lane].prefetch_color();
+            }
         }
 
         let mirrored = Mask::from_bitmask(simd, model_views.mirrored);
         let double_sided = Mask::from_bitmask(simd, model_views.double_sided);
-        for (triangle, number) in mesh.triangles.iter().zip(0..) {
-            // Asked for one by one, the tints arrive while there is other work to do.
-            if let Some(instance) = instances.get(number as usize).filter(|_| !job.pass.depth_only)
-            {
-                instance.prefetch_color();
-            }
+        for (triangle, number) in same.mesh.triangles.iter().zip(0..) {
             let corners = each!(k in 3 => self.vertex(simd, triangle[k]));
-            let (drawn, back) = cull_back_faces(&corners, mirrored, double_sided);
-            let (drawn, ids) =
-                (chosen & drawn & Boxes::around(&corners).touch(&viewport), first_ids + number);
-            queue.push(&corners, ids, drawn);
-            for id in true_lanes(drawn & back).map(|lane| ids[lane] as usize) {
-                visibility.primitives.packets[id / LANES].back |= 1 << (id % LANES);
+            let facing = cull_back_faces(&corners, mirrored, double_sided);
+            let drawn = chosen & facing.is_drawn & Boxes::around(&corners).touch(&viewport);
+            let ids = first_ids + number;
+            queues.push(&corners, ids, drawn, drawn & facing.is_back);
+            for id in true_lanes(drawn & facing.is_back).map(|lane| ids[lane]) {
+                visibility.primitives.packets[packet_of(id)].back |= 1 << triangle_of(id);
             }
-            if queue.is_full() {
-                queue.draw(simd, job, visibility);
-            }
+            queues.draw_if_full(simd, job, visibility);
         }
         chosen.to_bitmask()
     }

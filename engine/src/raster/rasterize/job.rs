@@ -3,8 +3,8 @@
 use super::buffer::VisibilityBuffer;
 use super::primitives::PrimitiveTable;
 use crate::raster::cull::bins::BinEntry;
-use crate::raster::geometry::assemble::TileViewport;
 use crate::raster::geometry::setup::SetUpTriangle;
+use crate::raster::geometry::viewport::TileViewport;
 use crate::raster::instances::Instance;
 use crate::raster::pass::{ModelView, Pass};
 use crate::recycle;
@@ -26,20 +26,23 @@ impl<'a> TileJob<'a> {
 /// What is visible in one tile.
 #[derive(Default)]
 pub struct TileVisibility {
-    pub buffer: VisibilityBuffer,
+    pub buffer: Box<VisibilityBuffer>,
     pub primitives: PrimitiveTable,
-    /// The entries of blended instances that were not hidden, each with the view depth of its mesh's
-    /// centre. They are drawn after the rest has been shaded.
-    pub blended: Vec<(BinEntry, f32)>,
+    /// The entries of blended instances that were not hidden. They are drawn after the rest has been shaded.
+    pub blended: Vec<BlendedEntry>,
+}
+
+#[derive(Clone, Copy)]
+pub struct BlendedEntry {
+    pub entry: BinEntry,
+    /// The view depth of the centre of its mesh, which it is sorted by.
+    pub depth: f32,
 }
 
 impl TileVisibility {
     /// See [`recycle::equalize_capacity`].
     pub fn equalize_capacity<O>(owners: &mut [O], part: impl Fn(&mut O) -> &mut Self) {
         recycle::equalize_capacity(owners, |owner| &mut part(owner).primitives.packets);
-        recycle::equalize_capacity(owners, |owner| &mut part(owner).buffer.inv_depth);
-        recycle::equalize_capacity(owners, |owner| &mut part(owner).buffer.ids);
-        recycle::equalize_capacity(owners, |owner| &mut part(owner).buffer.won);
         recycle::equalize_capacity(owners, |owner| &mut part(owner).blended);
     }
 
@@ -58,5 +61,5 @@ pub struct MaskedTriangles<'a> {
     pub cutoff: f32,
 }
 
-/// Draws masked triangles. It reads textures, so the material stage supplies it.
+/// Draws masked triangles. It reads textures, so a later stage supplies it.
 pub type AlphaTest<'a> = &'a mut dyn FnMut(&TileJob<'_>, &mut TileVisibility, &MaskedTriangles<'_>);

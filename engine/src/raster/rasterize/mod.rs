@@ -14,9 +14,11 @@ mod instanced;
 pub mod job;
 mod occlusion;
 pub mod primitives;
+mod queues;
 mod small;
 #[cfg(test)]
 mod tests;
+pub mod visible;
 
 use self::buckets::{DepthBuckets, Shortlist};
 use self::draw::{PREFETCH_DISTANCE, TriangleDrawer, prefetch_instances};
@@ -49,7 +51,6 @@ impl Rasterizer {
     /// See [`recycle::equalize_capacity`].
     pub fn equalize_capacity<O>(owners: &mut [O], part: impl Fn(&mut O) -> &mut Self) {
         recycle::equalize_capacity(owners, |owner| &mut part(owner).buckets.entries);
-        recycle::equalize_capacity(owners, |owner| &mut part(owner).buckets.ends);
         recycle::equalize_capacity(owners, |owner| &mut part(owner).unmasked.room);
         recycle::equalize_capacity(owners, |owner| &mut part(owner).batch.room);
         recycle::equalize_capacity(owners, |owner| &mut part(owner).drawer.set_up);
@@ -66,8 +67,7 @@ impl Rasterizer {
         alpha_test: AlphaTest<'_>,
     ) {
         let Self { drawn, drawer, buckets, occlusion, unmasked, batch } = self;
-        visibility.buffer.clear(simd, &job.viewport);
-        visibility.buffer.depth_only = job.pass.depth_only;
+        visibility.buffer.clear(simd, &job.viewport, job.pass.depth_only);
         visibility.primitives.clear();
         visibility.blended.clear();
         if bins.count(job.viewport.tile.number) == 0 {
@@ -81,12 +81,16 @@ impl Rasterizer {
         };
 
         buckets.sort(bins, job.viewport.tile.number, job.viewport.view);
-        let (mut area, mut hidden, mut has_mask) = (0, 0, false);
+        let mut batch_area = 0;
+        // The entries that were found hidden since the mask was last updated.
+        let mut hidden = 0;
+        let mut has_mask = false;
         for mut bucket in buckets.iter().filter(|bucket| !bucket.is_empty()) {
             if hidden >= HIDDEN_PER_MASK {
                 let nearest = bucket.iter().map(|each| each.nearest).fold(f32::MIN, f32::max);
                 occlusion.update(simd, &visibility.buffer, nearest);
-                (hidden, has_mask) = (0, true);
+                hidden = 0;
+                has_mask = true;
                 if occlusion.hides_all() {
                     break;
                 }
@@ -95,7 +99,8 @@ impl Rasterizer {
                 unmasked.clear();
                 bucket = unmasked.add(bucket, |each| !occlusion.hides(each.rect));
             }
-            let (waiting, can_hide) = (batch.all().len(), job.pass.culling.occlusion);
+            let waiting = batch.all().len();
+            let can_hide = job.pass.culling.occlusion;
             let showing = batch.add(
                 bucket,
                 #[inline(always)]
@@ -104,11 +109,11 @@ impl Rasterizer {
             let soon = showing.len().min(PREFETCH_DISTANCE.saturating_sub(waiting));
             prefetch_instances(job, &showing[..soon]);
             hidden += bucket.len() - showing.len();
-            area += showing.iter().map(|each| each.rect.area()).sum::<u32>();
-            if is_worth_drawing(batch.all().len(), area) {
+            batch_area += showing.iter().map(|each| each.rect.area()).sum::<u32>();
+            if is_worth_drawing(batch.all().len(), batch_area) {
                 draw(batch.all(), visibility);
                 batch.clear();
-                area = 0;
+                batch_area = 0;
             }
         }
         draw(batch.all(), visibility);
@@ -119,6 +124,7 @@ impl Rasterizer {
 /// Whether a batch of this many entries, whose rectangles add up to `area` samples, should wait no
 /// longer. Drawing sooner would hide a little more, but would leave lanes idle.
 fn is_worth_drawing(entries: usize, area: u32) -> bool {
-    let (fills_lanes, hides_much) = (entries >= 2 * LANES, area >= entries as u32 * 256);
+    let fills_lanes = entries >= 2 * LANES;
+    let hides_much = area >= entries as u32 * 256;
     area >= 1024 && (fills_lanes || hides_much)
 }

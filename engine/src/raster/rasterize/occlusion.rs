@@ -46,7 +46,8 @@ impl OcclusionMask {
 
     #[inline(always)]
     pub fn hides(&self, Rect { left, top, right, bottom }: Rect) -> bool {
-        let (top, end) = (usize::from(top), usize::from(bottom) + 1);
+        let top = usize::from(top);
+        let end = usize::from(bottom) + 1;
         let level = ((end - top) | 1).ilog2().min(TILE_BITS) as usize;
         let bits = self.rows[level][top % SIDE] | self.rows[level][(end - (1 << level)) % SIDE];
         (bits >> left).trailing_zeros() > u32::from(right - left)

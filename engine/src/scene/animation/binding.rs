@@ -163,7 +163,6 @@ mod tests {
 
     use super::super::skin::{Bone, Influence, Joint, Skeleton};
     use super::*;
-    use crate::mesh::tangents::Tangents;
 
     #[test]
     fn given_and_derived_tangents_follow_a_joint_that_turns_and_mirrors() {
@@ -181,8 +180,7 @@ mod tests {
                 let influences = [Influence { joint: 0, weight: 1.0 }; 3];
                 let skin = Skin::new(&skeleton, mesh.positions(), &influences, Affine3::IDENTITY);
                 let binding = Binding::new(mesh, Some(skin), None);
-                let (Tangents::PerCorner(found) | Tangents::PerVertex(found)) =
-                    binding.rest().data().tangents(0);
+                let found = binding.rest().data().corner_tangents(0);
                 let expected = (rest.rotation * Vec3::X * mirror).extend(mirror);
                 assert_eq!(found.iter().filter(|it| it.abs_diff_eq(expected, 1e-5)).count(), 3);
             }

@@ -28,9 +28,9 @@ impl Octahedral {
 
     /// A sample's solid angle, up to a factor that is the same for all. Those on a border come twice.
     pub fn solid_angle(self, sample: IVec2) -> f32 {
-        let share = |at: i32| if at % self.0 == 0 { 0.5 } else { 1.0 };
+        let weight = |at: i32| if at % self.0 == 0 { 0.5 } else { 1.0 };
         let distance = self.point(sample).length();
-        share(sample.x) * share(sample.y) / (distance * distance * distance)
+        weight(sample.x) * weight(sample.y) / (distance * distance * distance)
     }
 
     /// A map of half the side, through a tent filter.
@@ -39,18 +39,19 @@ impl Octahedral {
         let at = |IVec2 { mut x, mut y }| {
             // Past a border the map goes on mirrored, along the border and across it.
             if !(0..=side).contains(&x) {
-                (x, y) = (2 * x.clamp(0, side) - x, side - y);
+                x = 2 * x.clamp(0, side) - x;
+                y = side - y;
             }
             if !(0..=side).contains(&y) {
-                (x, y) = (side - x, 2 * y.clamp(0, side) - y);
+                y = 2 * y.clamp(0, side) - y;
+                x = side - x;
             }
             Vec3::from(colors[(y * (side + 1) + x) as usize])
         };
-        let tent = Self(2)
-            .samples()
-            .map(|tap| (tap - 1, (2 - (tap - 1).abs()).element_product() as f32 / 16.0));
+        let tent = |step: IVec2| (2 - step.abs()).element_product() as f32 / 16.0;
         let mean = |sample: IVec2| {
-            tent.clone().map(|(by, weight)| at(2 * sample + by) * weight).sum::<Vec3>()
+            let steps = Self(2).samples().map(|tap| tap - 1);
+            steps.map(|step| at(2 * sample + step) * tent(step)).sum::<Vec3>()
         };
         Self(side / 2).samples().map(|sample| mean(sample).into()).collect()
     }

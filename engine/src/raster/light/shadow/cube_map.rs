@@ -1,120 +1,148 @@
-//! The shadow map of a point light or a spot light: a cube map, six square views that see all around.
-//! Greene, "Environment Mapping and Other Applications of World Projections" (1986).
+//! The shadow map of a lamp: a cube map, six square views that see all around. Greene, "Environment
+//! Mapping and Other Applications of World Projections" (1986).
 //!
-//! Each face has several layers, each twice as sharp as the last. A point uses the layer whose texels
-//! are about a pixel wide there. A spot light simply never requests the pages outside its cone.
+//! There are several cubes, each twice as sharp as the last, and each of their faces is a layer. A point
+//! uses the cube whose texels are about a pixel wide there. A spot light simply never requests the pages
+//! outside its cone.
 
 use glam::{IVec2, Mat3, Vec3};
 
-use super::projection::{Layer, Located, PITCH, ShadowProjection, TexelSize, split_into_pages};
-use crate::raster::light::lists::VisibleLight;
-use crate::raster::uniforms::LocalLight;
+use super::projection::{Layer, MapPoints, PITCH, ShadowProjection, TexelSize, inside_layer};
+use crate::raster::geometry::viewport::ViewPoints;
+use crate::raster::light::lists::VisibleLamp;
+use crate::raster::uniforms::Lamp;
 use crate::raster::view::{View, ViewProjection};
 use crate::simd::*;
 
-/// Layer `n` of a face is `2 << n` pages a side.
-const LAYERS: i32 = 6;
-/// The pages of all of a face's layers.
-const FACE_PAGES: i32 = ((4 << (2 * LAYERS)) - 4) / 3;
+/// A face of cube `n` is `2 << n` pages a side.
+const CUBES: u32 = 6;
+/// For the faces that look along x, y and z, the world's axes that run across, down and ahead.
+const FACE_AXES: [[Vec3; 3]; 3] =
+    [[Vec3::Y, Vec3::Z, Vec3::X], [Vec3::X, Vec3::Z, Vec3::Y], [Vec3::X, Vec3::Y, Vec3::Z]];
+/// The near plane, as a fraction of the range. A shade may all but touch its bulb.
+const NEAR: f32 = 1e-5;
 
 pub struct CubeMap {
-    light: LocalLight,
+    light: Lamp,
     from_eye: Vec3,
-    texel_size: TexelSize,
-    first_page: i32,
+    /// The least size of a page, in place of that of a texel.
+    page_size: TexelSize,
+    first_page: f32,
+}
+
+/// Which of the world's axes each of eight directions is nearest to.
+struct MajorAxis<S: Simd> {
+    is_x: Mask<S>,
+    is_z: Mask<S>,
+    /// How far each reaches along it.
+    distance: F32s<S>,
+}
+
+impl<S: Simd> MajorAxis<S> {
+    #[inline(always)]
+    fn of(direction: Vec3s<S>) -> Self {
+        let Vec3s { x, y, z } = direction.abs();
+        let distance = x.at_least(y).at_least(z);
+        Self { is_x: x.simd_eq(distance), is_z: z.simd_gt(x.at_least(y)), distance }
+    }
+
+    /// A vector along the [`FACE_AXES`].
+    #[inline(always)]
+    fn turn(&self, Vec3s { x, y, z }: Vec3s<S>) -> Vec3s<S> {
+        let ahead = self.is_x.select(x, self.is_z.select(z, y));
+        Vec3s::new([self.is_x.select(y, x), self.is_z.select(y, z), ahead])
+    }
 }
 
 impl CubeMap {
     /// Adds the map's layers to `layers`.
-    pub fn new(
-        view: &View,
-        &VisibleLight { light, from_eye, .. }: &VisibleLight,
-        layers: &mut Vec<Layer>,
-    ) -> Self {
-        let (first_page, far) = (Layer::end_of(layers) as i32, light.range.clamp(1e-12, 1e12));
-        for face in 0..6 {
+    pub fn new(view: &View, lamp: &VisibleLamp, layers: &mut Vec<Layer>) -> Self {
+        let VisibleLamp { light, from_eye, .. } = *lamp;
+        let first_page = Layer::end_of(layers) as f32;
+        let far = light.range.clamp(1e-12, 1e12);
+        let near = (far * NEAR).min(1e-3);
+        for half_side in (0..CUBES).map(|cube| 1 << cube) {
             // Face `2 n` looks along axis `n`, and the next one against it.
-            let [across, down, ahead] = [1, 2, 0].map(|k| Vec3::AXES[(face / 2 + k) % 3]);
-            let rotation =
-                Mat3::from_cols(across, down, if face % 2 == 0 { ahead } else { -ahead })
-                    .transpose();
-            for half in (0..LAYERS).map(|layer| IVec2::splat(1 << layer)) {
-                let (position, focal, near) =
-                    (light.position, (half.x * PITCH) as f32, (far / 1024.0).min(0.02));
-                let projection =
-                    ViewProjection { rotation, position, perspective: true, focal, near, far };
+            for face in 0..6 {
+                let [across, down, ahead] = FACE_AXES[face / 2];
+                let ahead = if face % 2 == 0 { ahead } else { -ahead };
+                let projection = ViewProjection {
+                    rotation: Mat3::from_cols(across, down, ahead).transpose(),
+                    position: light.position,
+                    perspective: true,
+                    focal: (half_side * PITCH) as f32,
+                    near,
+                    far,
+                };
                 layers.push(Layer {
                     projection,
-                    corner: -half,
-                    size: 2 * half,
+                    corner: IVec2::splat(-half_side),
+                    size: IVec2::splat(2 * half_side),
                     first_page: Layer::end_of(layers),
                 });
             }
         }
-        Self { light, from_eye, texel_size: TexelSize::of_pixels(view), first_page }
+        let TexelSize { per_depth, least } = TexelSize::of_pixels(view);
+        let page_size =
+            TexelSize { per_depth: per_depth * PITCH as f32, least: least * PITCH as f32 };
+        Self { light, from_eye, page_size, first_page }
     }
 
-    /// The face that each point is on, and `vector` in that face's eye space.
+    /// From the lamp to each position.
     #[inline(always)]
-    fn on_face<S: Simd>(offset: Vec3s<S>, vector: Vec3s<S>) -> (I32s<S>, Vec3s<S>) {
-        let (simd, size) = (offset.x.simd, offset.abs());
-        let (on_x, on_y) = (size.x.simd_ge(size.y.at_least(size.z)), size.y.simd_ge(size.z));
-        let [offset, vector] = each!(k in 2 => {
-            let Vec3s { x, y, z } = [offset, vector][k];
-            let others = Vec3s::select(on_y, Vec3s::new([z, x, y]), Vec3s::new([x, y, z]));
-            Vec3s::select(on_x, Vec3s::new([y, z, x]), others)
-        });
-        let (against, axis) = (offset.z.simd_lt(0.0), on_y.select(ints(simd, 2), ints(simd, 4)));
-        let face = on_x.select(ints(simd, 0), axis) - against.to_vector();
-        (face, Vec3s { z: against.select(-vector.z, vector.z), ..vector })
-    }
-
-    #[inline(always)]
-    fn offset<S: Simd>(&self, point: Vec3s<S>) -> Vec3s<S> {
-        point - Vec3s::splat(point.x.simd, self.from_eye)
+    fn offset<S: Simd>(&self, position: Vec3s<S>) -> Vec3s<S> {
+        position - Vec3s::splat(position.x.simd, self.from_eye)
     }
 }
 
 impl ShadowProjection for CubeMap {
-    #[inline(always)]
-    fn axes(&self) -> Mat3 {
-        Mat3::IDENTITY
-    }
+    const REACHES_EVERYWHERE: bool = false;
 
     #[inline(always)]
-    fn reaches<S: Simd>(&self, point: Vec3s<S>) -> Mask<S> {
-        let offset = self.offset(point);
+    fn reaches<S: Simd>(&self, position: Vec3s<S>, margin: F32s<S>) -> Mask<S> {
+        /// A pixel is lit at its centre, which may be in the cone though its sample is not.
+        const CONE_SLACK: f32 = 0.02;
+        let offset = self.offset(position);
         let distance = offset.length();
-        let in_range = distance.simd_lt(self.light.range);
+        let in_range = distance.simd_lt(margin + self.light.range * 1.001);
         let Some(cone) = &self.light.cone else { return in_range };
-        // A pixel is lit at its centre, which may be in the cone though its sample is not.
-        in_range & (offset.along(cone.axis) / distance).simd_gt(-cone.offset / cone.scale - 0.02)
+        let least = distance * (cone.outer_cosine() - CONE_SLACK);
+        // A step changes either side of this comparison by at most about its own length.
+        in_range & (offset.along(cone.axis) + margin * 2.1).simd_gt(least)
     }
 
     #[inline(always)]
-    fn locate<S: Simd>(&self, point: Vec3s<S>, depth: F32s<S>) -> Located<S> {
-        let (simd, offset) = (depth.simd, self.offset(point));
-        let (face, eye) = Self::on_face(offset, offset);
-        let inv_depth = 1.0 / eye.z;
-        let layer = -ceil_log2(
-            (self.texel_size.at(depth) * inv_depth * PITCH as f32).at_least(1e-9).at_most(1.0),
-        );
-        let half = ints(simd, 1) << layer.min(LAYERS - 1);
-        let focal = (half * PITCH).to_float::<F32s<S>>();
-        let texels = each!(k in 2 => (eye.axis(k) * inv_depth + 1.0) * focal);
-        let (page, within) = split_into_pages(texels, [(half << 1).to_float(); 2]);
-        // The earlier layers have 4, 16, 64 and so on pages, which is a pattern of bits.
-        let earlier = (((half * half) << 2) - 1) & 0x5555_5554;
-        let page = page + earlier + face * FACE_PAGES + self.first_page;
-        Located { page, within, inv_depth, height_scale: eye.z * focal, density: focal * inv_depth }
-    }
+    fn locate<S: Simd>(&self, points: ViewPoints<S>) -> MapPoints<S> {
+        let simd = points.depth.simd;
+        let offset = self.offset(points.position);
+        let major = MajorAxis::of(offset);
+        let on_face = major.turn(offset);
+        let axis = major
+            .is_x
+            .select(floats(simd, 0.0), major.is_z.select(floats(simd, 4.0), floats(simd, 2.0)));
+        let face = on_face.z.simd_lt(0.0).select(axis + 1.0, axis);
 
-    #[inline(always)]
-    fn slopes<S: Simd>(&self, point: Vec3s<S>, normal: Vec3s<S>) -> Vec3s<S> {
-        let offset = self.offset(point);
-        Vec3s {
-            z: normal.dot(offset) / offset.abs().max_element(),
-            ..Self::on_face(offset, normal).1
+        let finest = major.distance / self.page_size.at(points.depth);
+        let half_side = floor_power_of_two(finest.at_least(1.0).at_most((1 << (CUBES - 1)) as f32));
+        let side = half_side + half_side;
+        // The coarser cubes have 6 (2² + 4² + ... + half_side²) pages, which is 2 side² - 8.
+        let earlier_pages = (side * side) * (face + 2.0) - 8.0;
+        let inv_depth = 1.0 / major.distance;
+        let pages_per_unit = half_side * inv_depth;
+        MapPoints {
+            first_page: earlier_pages + self.first_page,
+            layer_width: side,
+            position: each!(k in 2 => inside_layer(on_face.axis(k) * pages_per_unit + half_side, side)),
+            inv_depth,
+            height_scale: major.distance * half_side * PITCH as f32,
+            density: pages_per_unit * PITCH as f32,
         }
+    }
+
+    #[inline(always)]
+    fn slopes<S: Simd>(&self, position: Vec3s<S>, normal: Vec3s<S>) -> Vec3s<S> {
+        let offset = self.offset(position);
+        let major = MajorAxis::of(offset);
+        Vec3s { z: normal.dot(offset) / major.distance, ..major.turn(normal) }
     }
 }

@@ -1,10 +1,9 @@
 //! What the shadow maps of all kinds of light have in common: layers of pages, and finding a point.
 
-use glam::{IVec2, Mat3, Vec2, Vec3};
+use glam::IVec2;
 
-use crate::raster::geometry::assemble::TileViewport;
+use crate::raster::geometry::viewport::ViewPoints;
 use crate::raster::grid::{Grid, SUBPIXELS, TILE};
-use crate::raster::rasterize::coords::SampleCoords;
 use crate::raster::view::{View, ViewProjection};
 use crate::simd::*;
 
@@ -34,7 +33,7 @@ impl Layer {
     }
 
     /// The column and the row of one of its pages.
-    pub fn place(&self, page: usize) -> IVec2 {
+    pub fn position_of(&self, page: usize) -> IVec2 {
         let index = (page - self.first_page) as i32;
         self.corner + IVec2::new(index % self.size.x, index / self.size.x)
     }
@@ -46,11 +45,13 @@ impl Layer {
     }
 }
 
-/// Eight points in a shadow map.
-pub struct Located<S: Simd> {
-    pub page: I32s<S>,
-    /// Texels from the page's corner, border included.
-    pub within: [F32s<S>; 2],
+/// Eight points in a shadow map. All numbers of pages are small enough for floats to hold exactly.
+pub struct MapPoints<S: Simd> {
+    /// The number of the first page of each one's layer, and the pages across that layer.
+    pub first_page: F32s<S>,
+    pub layer_width: F32s<S>,
+    /// Pages from the layer's corner, across and down. They lie inside the layer.
+    pub position: [F32s<S>; 2],
     /// As the light's view has it.
     pub inv_depth: F32s<S>,
     /// Turns a difference in inverse depth into a height towards the light, in texels.
@@ -59,35 +60,36 @@ pub struct Located<S: Simd> {
     pub density: F32s<S>,
 }
 
-/// Given texels from the corner of layers that are `size` pages large: the index of each page in its
-/// layer, and the texels from its corner.
-#[inline(always)]
-pub fn split_into_pages<S: Simd>(
-    texels: [F32s<S>; 2],
-    size: [F32s<S>; 2],
-) -> (I32s<S>, [F32s<S>; 2]) {
-    // Only the page is clamped. Moving the point would take it off its plane and cause shadow acne.
-    let page = each!(k in 2 => (texels[k] * (1.0 / PITCH as f32)).floor().at_least(0.0).at_most(size[k] - 1.0));
-    (
-        (page[1] * size[0] + page[0]).to_int(),
-        each!(k in 2 => texels[k] - page[k] * PITCH as f32 + BORDER as f32),
-    )
+impl<S: Simd> MapPoints<S> {
+    /// The number of the page that each is in.
+    #[inline(always)]
+    pub fn pages(&self) -> I32s<S> {
+        let [column, row] = each!(axis in 2 => self.position[axis].floor());
+        (row * self.layer_width + column + self.first_page).to_int()
+    }
 }
 
-/// How one kind of light sees the world. Its *points* are offsets from the camera, in axes of its own.
+/// Keeps a position inside a layer that is `size` pages large, without moving it by any amount that shows.
+#[inline(always)]
+pub fn inside_layer<S: Simd>(position: F32s<S>, size: F32s<S>) -> F32s<S> {
+    position.at_least(0.0).at_most(size * (1.0 - f32::EPSILON))
+}
+
+/// How one kind of light sees the world. Positions are counted from the camera, along the world's axes.
 pub trait ShadowProjection {
-    /// From the world's axes to those of its points.
-    fn axes(&self) -> Mat3;
+    /// Whether [`ShadowProjection::reaches`] is always true.
+    const REACHES_EVERYWHERE: bool;
 
-    /// Whether the light gets as far as each point.
-    fn reaches<S: Simd>(&self, point: Vec3s<S>) -> Mask<S>;
+    /// Whether the light may get to within `margin` of each position.
+    fn reaches<S: Simd>(&self, position: Vec3s<S>, margin: F32s<S>) -> Mask<S>;
 
-    /// Where points are in the map, given their depths in the camera's view.
-    fn locate<S: Simd>(&self, point: Vec3s<S>, depth: F32s<S>) -> Located<S>;
+    /// Where points are in the map. The points of one layer fill a convex part of the world, in which
+    /// straight lines stay straight.
+    fn locate<S: Simd>(&self, points: ViewPoints<S>) -> MapPoints<S>;
 
-    /// The slopes of planes with these normals in the world, through these points. The height rises by
+    /// The slopes of planes with these normals in the world, through these positions. The height rises by
     /// `x / z` for each texel across and by `y / z` for each one down, and `z < 0` faces the light.
-    fn slopes<S: Simd>(&self, point: Vec3s<S>, normal: Vec3s<S>) -> Vec3s<S>;
+    fn slopes<S: Simd>(&self, position: Vec3s<S>, normal: Vec3s<S>) -> Vec3s<S>;
 }
 
 /// The least size of a texel at a view depth, which is about that of a pixel there.
@@ -99,54 +101,14 @@ pub struct TexelSize {
 
 impl TexelSize {
     pub fn of_pixels(view: &View) -> Self {
-        let (projection, pixel) = (&view.projection, SHARPNESS / view.projection.focal);
-        let Vec2 { x, y } =
-            pixel * if projection.perspective { Vec2::new(1.0, projection.near) } else { Vec2::Y };
-        Self { per_depth: x, least: y.clamp(1e-15, 1e15) }
+        let ViewProjection { perspective, focal, near, .. } = view.projection;
+        let pixel = SHARPNESS / focal;
+        let least = if perspective { pixel * near } else { pixel };
+        Self { per_depth: if perspective { pixel } else { 0.0 }, least: least.clamp(1e-15, 1e15) }
     }
 
     #[inline(always)]
     pub fn at<S: Simd>(&self, depth: F32s<S>) -> F32s<S> {
         (depth.abs() * self.per_depth).at_least(self.least)
-    }
-}
-
-/// Finds the points that the samples of one tile see. Requests and lookups both go through it, so they
-/// agree about every page.
-pub struct Unprojector<'a> {
-    view: &'a View,
-    /// A pixel of the tile is `aside * (x, y, 1)` from the camera's axis, which runs along `ahead`.
-    aside: Mat3,
-    ahead: Vec3,
-}
-
-impl<'a> Unprojector<'a> {
-    #[inline(always)]
-    pub fn new(viewport: &TileViewport<'a>, axes: Mat3) -> Self {
-        let (view, first) = (viewport.view, viewport.first_pixel);
-        let from_eye = axes * view.to_world;
-        let (x, y) =
-            (from_eye.x_axis / view.projection.focal, from_eye.y_axis / view.projection.focal);
-        Self {
-            view,
-            aside: Mat3::from_cols(x, y, x * first.x + y * first.y),
-            ahead: from_eye.z_axis,
-        }
-    }
-
-    /// The points, and their view depths.
-    #[inline(always)]
-    pub fn points<S: Simd>(
-        &self,
-        coords: SampleCoords<S>,
-        inv_depth: F32s<S>,
-    ) -> (Vec3s<S>, F32s<S>) {
-        let (simd, [x, y]) = (inv_depth.simd, coords.positions(self.view.grid.multisampled));
-        let depth = self.view.inv_depths(inv_depth);
-        let aside = Vec3s::new([x, y, floats(simd, 1.0)]).transformed(&self.aside);
-        (
-            aside * self.view.perspective_or_one(depth) + Vec3s::splat(simd, self.ahead) * depth,
-            depth,
-        )
     }
 }

@@ -1,0 +1,116 @@
+//! Filling in the attribute table: for the triangles of one packet, what their plan will interpolate.
+
+use super::context::{TileContext, TileLights};
+use super::plan::{LightModel, Normals, Plan, VaryingNeeds};
+use crate::color::Color;
+use crate::material::MapKind;
+use crate::raster::material::attributes::{Attribute, PacketAttributes};
+use crate::raster::material::triangles::{PacketTriangles, packet_uvs};
+use crate::simd::*;
+
+/// The instance's `color` for each triangle. The light is in it if the triangle is prelit and has no shader.
+#[inline(always)]
+pub fn triangle_colors<S: Simd>(
+    simd: S,
+    lights: &TileLights<'_>,
+    plan: &Plan<'_>,
+    color: Color,
+    triangles: &PacketTriangles<'_, '_, S>,
+) -> Vec3s<S> {
+    let color = Vec3s::splat(simd, color.to_vec3());
+    match matches!(plan.model, LightModel::Prelit) && plan.shader.is_none() {
+        true => color * lights.prelight(triangles.flat_normals()),
+        false => color,
+    }
+}
+
+/// `color` is that of the instance. `lights` may be left out for a plan that is not lit.
+#[inline(never)]
+#[simd]
+pub fn fill<S: Simd>(
+    simd: S,
+    tile: &TileContext<'_>,
+    lights: Option<&TileLights<'_>>,
+    plan: &Plan<'_>,
+    color: Color,
+    triangles: &PacketTriangles<'_, '_, S>,
+    mut table: PacketAttributes<'_>,
+) {
+    let VaryingNeeds { barycentrics, normals, tint, faces, .. } = plan.varyings;
+    let zero = floats(simd, 0.0);
+    match lights.filter(|_| matches!(plan.model, LightModel::Prelit)) {
+        Some(lights) => {
+            let colors = triangle_colors(simd, lights, plan, color, triangles);
+            table.set(Attribute::Color, colors.extend(floats(simd, color.a)));
+            if plan.shader.is_some() {
+                table.set(Attribute::Light, lights.prelight(triangles.flat_normals()).extend(zero));
+            }
+        }
+        None => table.set_all(simd, Attribute::Color, color.to_array()),
+    }
+    if tint {
+        table.set_all(simd, Attribute::Tint, triangles.placed.instance.tint().to_array());
+    }
+    if normals == Normals::Flat {
+        table.set(Attribute::FlatNormal, triangles.flat_normals().extend(zero));
+    }
+    if faces {
+        table.set(Attribute::Face, triangles.faces().extend(zero));
+    }
+    if barycentrics {
+        fill_planes(simd, tile, plan, triangles, table);
+    }
+}
+
+/// Fills in what changes within a triangle.
+#[inline(always)]
+fn fill_planes<S: Simd>(
+    simd: S,
+    tile: &TileContext<'_>,
+    plan: &Plan<'_>,
+    triangles: &PacketTriangles<'_, '_, S>,
+    mut table: PacketAttributes<'_>,
+) {
+    let VaryingNeeds {
+        normals, normal_variance, uv_sets, vertex_colors, faces, depth, edges, ..
+    } = plan.varyings;
+    let zero = floats(simd, 0.0);
+    let mesh = triangles.placed.mesh;
+    let perspective = tile.view.projection.perspective;
+    let barycentrics = triangles.barycentrics(&tile.job.viewport);
+    table.set(Attribute::InverseW, barycentrics.inv_w.0.extend(barycentrics.unit));
+    if tile.needs.multisampled && depth && !perspective {
+        table.set_plane(Attribute::Depth, barycentrics.plane(barycentrics.depths));
+    }
+    if tile.needs.multisampled || edges {
+        each!(k in 2 => table.set_plane(Attribute::Weight(k), barycentrics.weights[k]));
+    }
+    each!(set in 2 => if uv_sets[set] {
+        let uvs = packet_uvs(mesh, triangles.packet, set as u32);
+        each!(k in 2 => table.set_plane(Attribute::Uv(2 * set + k), barycentrics.plane_of(&uvs, k)));
+    });
+    if normals == Normals::Smooth {
+        let corners = triangles.corner_normals();
+        let planes = barycentrics.planes(corners);
+        let variance = if normal_variance {
+            barycentrics.variance(&planes, corners, perspective)
+        } else {
+            zero
+        };
+        table.set(Attribute::Normal(0), planes[0].0.extend(variance));
+        table.set(
+            Attribute::Normal(1),
+            planes[1].0.extend(if faces { triangles.terminator() } else { zero }),
+        );
+        table.set_plane(Attribute::Normal(2), planes[2]);
+    }
+    if let Some(map) = plan.maps.get(MapKind::Normal) {
+        let tangents = triangles.tangents(map.uv_set() as u32);
+        let planes = barycentrics.planes(tangents.corners);
+        each!(k in 3 => table.set(Attribute::Tangent(k), planes[k].0.extend(tangents.handedness)));
+    }
+    if vertex_colors {
+        let colors = &mesh.meshlets.colors[triangles.packet];
+        each!(k in 4 => table.set_plane(Attribute::VertexColor(k), barycentrics.plane_of(colors, k)));
+    }
+}

@@ -1,0 +1,214 @@
+//! Deferred shading of the opaque and masked triangles in a visibility buffer.
+//!
+//! Each visible packet gets a plan and its attributes. Then one walk over the buffer hands each span to the
+//! queue of its plan. Triangles of one colour need no fragments: they go in a *palette*, by their IDs.
+
+use std::mem::take;
+
+use super::attributes::{self, triangle_colors};
+use super::batch::Batch;
+use super::context::{TileContext, TileLights};
+use super::fragments::Fragments;
+use super::plan::{Path, Plan};
+use super::queue::{Layout, OpaqueQueue, SampleGroup};
+use super::sort::{NO_ROUTE, Sorter, route};
+use crate::raster::instances::{Appearance, Instance};
+use crate::raster::material::triangles::{PlacedInstance, for_each_instance};
+use crate::raster::output::finish::SHADED;
+use crate::raster::output::light_buffer::LightBuffer;
+use crate::raster::rasterize::coords::slot_of;
+use crate::raster::rasterize::job::TileVisibility;
+use crate::raster::rasterize::primitives::PACKET_LEN;
+use crate::raster::uniforms::ToneUniforms;
+use crate::recycle::{self, recycle};
+use crate::simd::*;
+
+/// A new plan is compared with this many of the latest. An equal one that is missed costs only time.
+const PLANS_SEARCHED: usize = 32;
+
+/// One worker's memory for the opaque triangles of a tile.
+#[derive(Default)]
+pub struct OpaqueShader {
+    /// By ID, a colour or [`SHADED`]. The background's entry is left to the caller.
+    pub palette: Vec<i32>,
+    /// By packet of the primitive table.
+    routes: Vec<i32>,
+    plans: Vec<Plan<'static>>,
+    /// By plan.
+    queues: Vec<OpaqueQueue>,
+}
+
+/// The tile that is being shaded.
+pub struct OpaqueTile<'a> {
+    pub context: &'a TileContext<'a>,
+    pub lights: &'a TileLights<'a>,
+    pub visibility: &'a TileVisibility,
+    /// The packets that are seen.
+    pub visible: &'a [u32],
+    /// How to encode the palette's colours. `None` if the tile cannot have one.
+    pub palette_tone: Option<ToneUniforms>,
+    pub batch: &'a mut Batch,
+    pub light: &'a mut LightBuffer,
+}
+
+/// The plans of a tile.
+struct PlanList<'a> {
+    plans: Vec<Plan<'a>>,
+    /// The appearance of the last instance that was asked about, and the index of its plan.
+    last: Option<Appearance>,
+    last_index: usize,
+}
+
+impl<'a> PlanList<'a> {
+    #[inline(always)]
+    fn index_for(&mut self, instance: Instance<'a>, tile: &TileContext<'_>) -> usize {
+        let appearance = Some(instance.appearance());
+        if self.last != appearance {
+            self.last = appearance;
+            self.last_index = self.find_or_add(Plan::new(instance, &tile.needs));
+        }
+        self.last_index
+    }
+
+    fn find_or_add(&mut self, plan: Plan<'a>) -> usize {
+        let latest = self.plans.len().saturating_sub(PLANS_SEARCHED)..self.plans.len();
+        latest.rev().find(|&index| self.plans[index] == plan).unwrap_or_else(|| {
+            self.plans.push(plan);
+            self.plans.len() - 1
+        })
+    }
+}
+
+impl OpaqueShader {
+    /// See [`recycle::equalize_capacity`].
+    pub fn equalize_capacity<O>(owners: &mut [O], part: impl Fn(&mut O) -> &mut Self) {
+        recycle::equalize_capacity(owners, |owner| &mut part(owner).palette);
+        recycle::equalize_capacity(owners, |owner| &mut part(owner).routes);
+        recycle::equalize_capacity(owners, |owner| &mut part(owner).plans);
+        recycle::equalize_capacity(owners, |owner| &mut part(owner).queues);
+    }
+
+    /// Returns whether any triangle went in the palette.
+    #[inline(never)]
+    #[simd]
+    pub fn shade<S: Simd>(&mut self, simd: S, tile: &mut OpaqueTile<'_>) -> bool {
+        let mut plans =
+            PlanList { plans: recycle(take(&mut self.plans)), last: None, last_index: 0 };
+        let routed = self.route_packets(simd, tile, &mut plans);
+        let plans = plans.plans;
+        if routed > 0 {
+            let buffer = &tile.visibility.buffer;
+            self.queues.resize_with(self.queues.len().max(plans.len()), OpaqueQueue::default);
+            let shade =
+                &mut |plan: usize, samples: &[SampleGroup]| tile.shade(simd, &plans[plan], samples);
+            let sorter = Sorter { routes: &self.routes, queues: &mut self.queues, shade };
+            tile.light.light.split = match buffer.multisampled {
+                true => sorter.sort::<S, true>(simd, buffer),
+                false => sorter.sort::<S, false>(simd, buffer),
+            };
+            for (plan, queue) in plans.iter().zip(&mut self.queues) {
+                queue.close_strays(simd);
+                tile.shade(simd, plan, queue.take());
+            }
+        }
+        self.plans = recycle(plans);
+        routed < tile.visible.len()
+    }
+
+    /// Fills in the palette, the routes and the attribute table. Returns how many packets have a route.
+    #[inline(always)]
+    fn route_packets<'a, S: Simd>(
+        &mut self,
+        simd: S,
+        tile: &mut OpaqueTile<'a>,
+        plans: &mut PlanList<'a>,
+    ) -> usize {
+        let OpaqueTile { context, lights, visibility, visible, palette_tone, .. } = *tile;
+        let packets = &visibility.primitives.packets[..];
+        self.palette.resize(self.palette.len().max(packets.len() * PACKET_LEN), SHADED);
+        self.routes.resize(self.routes.len().max(packets.len()), NO_ROUTE);
+        let palette = &mut self.palette.as_chunks_mut::<PACKET_LEN>().0[..packets.len()];
+        let routes = &mut self.routes[..packets.len()];
+        let mut routed = 0;
+        for_each_instance(
+            simd,
+            context.job,
+            packets,
+            visible,
+            #[inline(always)]
+            |placed: &PlacedInstance<'a, '_, S>, visible| {
+                let index = plans.index_for(placed.instance, context);
+                let plan = &plans.plans[index];
+                let color = placed.instance.color();
+                if let Some(tone) = palette_tone.as_ref().filter(|_| plan.path == Path::OneColor) {
+                    for packet in visible.iter().map(|&packet| packet as usize) {
+                        let light = triangle_colors(
+                            simd,
+                            lights,
+                            plan,
+                            color,
+                            &placed.triangles(&packets[packet]),
+                        );
+                        palette[packet] =
+                            tone.flat_color(light + Vec3s::splat(simd, plan.emissive)).to_array();
+                        routes[packet] = NO_ROUTE;
+                    }
+                    return;
+                }
+                for (number, packet) in visible.iter().map(|&packet| packet as usize).enumerate() {
+                    // A dense mesh is far larger than the cache.
+                    if let Some(&later) = visible.get(number + 2) {
+                        placed.prefetch(&packets[later as usize]);
+                    }
+                    let table = tile.batch.attributes.packet(routed);
+                    attributes::fill(
+                        simd,
+                        context,
+                        Some(lights),
+                        plan,
+                        color,
+                        &placed.triangles(&packets[packet]),
+                        table,
+                    );
+                    palette[packet] = [SHADED; _];
+                    routes[packet] = route(index, routed);
+                    routed += 1;
+                }
+            },
+        );
+        routed
+    }
+}
+
+impl OpaqueTile<'_> {
+    /// Shades one batch into the light buffer.
+    #[inline(never)]
+    #[simd]
+    fn shade<S: Simd>(&mut self, simd: S, plan: &Plan<'_>, samples: &[SampleGroup]) {
+        if !samples.is_empty() {
+            self.batch.shade(simd, self.context, self.lights, plan, samples);
+            store(simd, plan, samples, &self.batch.groups.fragments, self.light);
+        }
+    }
+}
+
+#[inline(never)]
+#[simd]
+fn store<S: Simd>(
+    simd: S,
+    plan: &Plan<'_>,
+    samples: &[SampleGroup],
+    fragments: &[Fragments],
+    buffer: &mut LightBuffer,
+) {
+    let shaded = f32::from(plan.path != Path::OneColor);
+    for (samples, fragments) in samples.iter().zip(fragments) {
+        let light = fragments.outgoing(plan).get(simd);
+        match samples.layout {
+            Layout::Scattered => buffer.scatter(samples.get(simd).coords.slots(), light, shaded),
+            Layout::Span | Layout::CenteredSpan => {
+                buffer.store(slot_of(samples.first_coord()), light, shaded)
+            }
+        }
+    }
+}

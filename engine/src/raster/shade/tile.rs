@@ -1,0 +1,310 @@
+//! One tile, from its visibility buffer to its pixels.
+
+use std::time::Duration;
+
+use glam::IVec2;
+
+use super::batch::Batch;
+use super::blend_target::BlendTarget;
+use super::blended::{BlendedTile, Blender};
+use super::context::{TileContext, TileLights};
+use super::data::{DataPass, DataTile};
+use super::discard::{Discarder, SolidPixels};
+use super::opaque::{OpaqueShader, OpaqueTile};
+use super::plan::TileNeeds;
+use super::queue::OrderedQueue;
+use super::sprite_bins::SpriteBins;
+use super::sprites::{SortedSprite, TileSprites};
+use crate::raster::grid::TILE;
+use crate::raster::light::indirect::IndirectLight;
+use crate::raster::light::lists::LightLists;
+use crate::raster::light::shadow::ShadowMaps;
+use crate::raster::light::shadow::requests::PageRequests;
+use crate::raster::material::alpha_test::AlphaTester;
+use crate::raster::output::background;
+use crate::raster::output::bloom::Bloom;
+use crate::raster::output::finish::{SHADED, TilePixels};
+use crate::raster::output::light_buffer::LightBuffer;
+use crate::raster::output::target::{Output, PixelRect, Plane};
+use crate::raster::rasterize::coverage::Coverage;
+use crate::raster::rasterize::job::{MaskedTriangles, TileJob, TileVisibility};
+use crate::raster::rasterize::primitives::BACKGROUND;
+use crate::raster::rasterize::visible::VisiblePackets;
+use crate::raster::uniforms::{Background, DrawMode, FrameUniforms, ToneUniforms};
+use crate::recycle;
+use crate::simd::*;
+
+/// What the tiles of a slice are shaded with, and where they go.
+pub struct Shading<'a, 'target> {
+    pub uniforms: &'a FrameUniforms<'a>,
+    pub lights: &'a LightLists,
+    pub indirect: IndirectLight<'a>,
+    pub shadows: &'a ShadowMaps,
+    pub sprites: &'a SpriteBins,
+    pub bloom: Option<&'a Bloom>,
+    pub output: &'a Output<'target>,
+    /// The row of the view's tiles at which the slice starts.
+    pub first_row: i32,
+}
+
+/// One worker's memory for shading.
+#[derive(Default)]
+pub struct TileShader {
+    lights: LightLists,
+    visible: VisiblePackets,
+    opaque: OpaqueShader,
+    batch: Box<Batch>,
+    /// These two serve blended triangles, and those with a shader that discards.
+    queue: OrderedQueue,
+    coverage: Coverage,
+    solid: Box<SolidPixels>,
+    alpha_tester: Box<AlphaTester>,
+    sprites: Vec<SortedSprite>,
+    data: DataPass,
+    light: LightBuffer,
+    pixels: Box<TilePixels>,
+}
+
+impl TileShader {
+    /// See [`recycle::equalize_capacity`].
+    pub fn equalize_capacity<O>(owners: &mut [O], part: impl Fn(&mut O) -> &mut Self) {
+        recycle::equalize_capacity(owners, |owner| &mut part(owner).lights.suns);
+        recycle::equalize_capacity(owners, |owner| &mut part(owner).lights.lamps);
+        Coverage::equalize_capacity(owners, |owner| &mut part(owner).coverage);
+        recycle::equalize_capacity(owners, |owner| &mut part(owner).sprites);
+        VisiblePackets::equalize_capacity(owners, |owner| &mut part(owner).visible);
+        OpaqueShader::equalize_capacity(owners, |owner| &mut part(owner).opaque);
+        Batch::equalize_capacity(owners, |owner| &mut part(owner).batch);
+        DataPass::equalize_capacity(owners, |owner| &mut part(owner).data);
+    }
+
+    /// The time that looking up shadows has taken since the last call.
+    pub fn take_shadow_time(&mut self) -> Duration {
+        self.batch.shadow_clock.spent.take()
+    }
+
+    /// An [`AlphaTest`](crate::raster::rasterize::job::AlphaTest).
+    #[inline(always)]
+    pub fn draw_with_holes<S: Simd>(
+        &mut self,
+        simd: S,
+        job: &TileJob<'_>,
+        visibility: &mut TileVisibility,
+        masked: &MaskedTriangles<'_>,
+    ) {
+        let Self { solid, batch, queue, coverage, alpha_tester, .. } = self;
+        match masked.instance.material().coverage_shader() {
+            Some(_) => {
+                Discarder { solid, batch, queue, coverage }.draw(simd, job, visibility, masked)
+            }
+            None => alpha_tester.draw(simd, job, visibility, masked),
+        }
+    }
+
+    /// Requests the shadow pages under everything that a tile shows.
+    #[simd]
+    pub fn request_shadows<S: Simd>(
+        &mut self,
+        simd: S,
+        mut tile: BlendedTile<'_>,
+        shadows: &ShadowMaps,
+        lights: &LightLists,
+    ) {
+        let viewport = &tile.job.viewport;
+        self.lights.cull_to_tile(viewport, lights);
+        if !self.lights.have_shadows() {
+            return;
+        }
+        let requests = PageRequests::new(shadows, &self.lights, viewport);
+        if tile.visibility.has_opaque() {
+            requests.add_opaque(simd, &tile.visibility.buffer);
+        }
+        tile.for_each_instance(
+            simd,
+            |instance| instance.receives_shadows() && !instance.material().unlit,
+            #[inline(always)]
+            |instance, visibility| {
+                for set_up in instance.triangles {
+                    requests.add_spans(
+                        simd,
+                        self.coverage.find(simd, &set_up.triangle, &visibility.buffer),
+                    );
+                }
+                false
+            },
+        );
+    }
+
+    #[simd]
+    pub fn shade_tile<S: Simd>(
+        &mut self,
+        simd: S,
+        mut tile: BlendedTile<'_>,
+        shading: &Shading<'_, '_>,
+    ) {
+        let Shading { uniforms, bloom, output, first_row, .. } = *shading;
+        let job = tile.job;
+        let grid = &job.viewport.view.grid;
+        let origin =
+            job.viewport.pixel_origin() + IVec2::Y * ((first_row * TILE) >> grid.pixel_bits());
+        let rect = PixelRect { origin, size: job.viewport.pixel_size() };
+        let has_blending =
+            !tile.visibility.blended.is_empty() || shading.sprites.touch(job.viewport.tile.number);
+        // A palette holds finished pixels, so nothing may be left to do to their light.
+        let light_is_final =
+            !(has_blending || grid.multisampled || bloom.is_some() || output.has(Plane::Alpha));
+
+        self.light.start(uniforms.tone.headroom());
+        self.lights.cull_to_tile(&job.viewport, shading.lights);
+        self.visible.find(simd, tile.visibility);
+        let mut uses_palette = false;
+        if uniforms.mode == DrawMode::Depth {
+            background::draw_depths(
+                simd,
+                &mut self.light,
+                job.viewport.view,
+                &tile.visibility.buffer,
+            );
+        } else {
+            uses_palette = self.shade_opaque(simd, job, tile.visibility, shading, light_is_final);
+            if has_blending {
+                self.blend(simd, &mut tile, shading);
+            }
+        }
+
+        if Plane::ALL.into_iter().any(|plane| plane != Plane::Color && output.has(plane)) {
+            let data = DataTile {
+                job,
+                visibility: tile.visibility,
+                visible: &self.visible.list,
+                light: &self.light,
+                output,
+                rect,
+            };
+            self.data.deliver(simd, &data, &mut self.batch.attributes);
+        }
+        if let Some(bloom) = bloom {
+            let number = job.viewport.tile.number + (first_row * grid.tiles.x) as usize;
+            return bloom.keep(simd, number, &mut self.light, rect.size);
+        }
+        if !uses_palette {
+            self.pixels.encode(
+                simd,
+                &self.light.light,
+                &self.light.shaded,
+                rect.size,
+                uniforms.tone,
+            );
+        } else if self.visible.list.is_empty() {
+            let color = self.opaque.palette[BACKGROUND as usize] as u32;
+            return output.deliver(
+                Plane::Color,
+                rect,
+                #[inline(always)]
+                |_, row| row.fill(color),
+            );
+        } else {
+            self.pixels.encode_with_palette(
+                simd,
+                &self.light.light,
+                &tile.visibility.buffer,
+                &self.opaque.palette,
+                uniforms.tone,
+            );
+        }
+        self.pixels.deliver(simd, output, rect);
+    }
+
+    /// Shades the background and the opaque surfaces. Returns whether any of them went in the palette.
+    #[inline(always)]
+    fn shade_opaque<S: Simd>(
+        &mut self,
+        simd: S,
+        job: &TileJob<'_>,
+        visibility: &TileVisibility,
+        shading: &Shading<'_, '_>,
+        may_use_palette: bool,
+    ) -> bool {
+        let Self { lights, visible, opaque, batch, light, .. } = self;
+        let uniforms = shading.uniforms;
+        let buffer = &visibility.buffer;
+        let mut background = SHADED;
+        match uniforms.background {
+            _ if !visible.has_background => {}
+            Background::Color(color) if may_use_palette => {
+                background = uniforms.tone.flat_color(Vec3s::splat(simd, color))[0]
+            }
+            _ => background::draw(simd, light, &job.viewport, buffer, &uniforms.background),
+        }
+        let mut tile = OpaqueTile {
+            context: &TileContext::new(job, TileNeeds::new(uniforms, lights, buffer.multisampled)),
+            lights: &TileLights {
+                lists: lights,
+                indirect: shading.indirect,
+                shadows: shading.shadows,
+            },
+            visibility,
+            visible: &visible.list,
+            palette_tone: may_use_palette.then_some(uniforms.tone),
+            batch,
+            light,
+        };
+        let has_flat_triangles = opaque.shade(simd, &mut tile);
+        opaque.palette[BACKGROUND as usize] = background;
+        if buffer.multisampled {
+            light.share_among_samples(simd, buffer);
+        }
+        has_flat_triangles || background != SHADED
+    }
+
+    /// Blends the tile's blended instances and its sprites in.
+    #[inline(always)]
+    fn blend<S: Simd>(&mut self, simd: S, tile: &mut BlendedTile<'_>, shading: &Shading<'_, '_>) {
+        let Self { lights, visible, batch, queue, coverage, alpha_tester, sprites, light, .. } =
+            self;
+        let job = tile.job;
+        let output = shading.output;
+        let needs_ids = output.has(Plane::Id) || output.has(Plane::Normal);
+        tile.draw_solid_parts(simd, alpha_tester, needs_ids);
+        if needs_ids {
+            visible.find(simd, tile.visibility);
+        }
+        let target = BlendTarget {
+            context: &TileContext::new(
+                job,
+                TileNeeds::new(shading.uniforms, lights, job.viewport.view.grid.multisampled),
+            ),
+            lights: &TileLights {
+                lists: lights,
+                indirect: shading.indirect,
+                shadows: shading.shadows,
+            },
+            batch,
+            light,
+            has_alpha: output.has(Plane::Alpha),
+        };
+        let mut sprites = TileSprites::sort(
+            shading.sprites,
+            shading.uniforms.particles,
+            job.viewport.tile.number,
+            sprites,
+        );
+        let mut tile = BlendedTile { job, drawer: tile.drawer, visibility: tile.visibility };
+        tile.blend(simd, &mut Blender::new(target, queue, coverage), &mut sprites);
+    }
+
+    /// Finishes a tile whose light `bloom` has kept.
+    #[simd]
+    pub fn finish_bloom<S: Simd>(
+        &mut self,
+        simd: S,
+        bloom: &Bloom,
+        number: usize,
+        rect: PixelRect,
+        tone: ToneUniforms,
+        output: &Output<'_>,
+    ) {
+        bloom.compose(simd, number, rect, tone, &mut self.pixels);
+        self.pixels.deliver(simd, output, rect);
+    }
+}
