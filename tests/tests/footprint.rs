@@ -306,22 +306,15 @@ fn long_music_takes_little_more_memory_than_its_file() {
         let mut app = app((4, 4), 1);
         app.step(FRAME_TIME).unwrap();
         let before = BYTES_HELD.load(Relaxed);
+        MOST_BYTES_HELD.store(before, Relaxed);
         let music = Sound::load(root().join("tests/fixtures/sounds/long.ogg")).unwrap();
-        // The samples would take 1,058,400 bytes.
-        let held = BYTES_HELD.load(Relaxed) - before;
-        assert!(held < 150_000, "{held} bytes");
-
         let voice = app.audio.play(&music);
-        app.step(FRAME_TIME).unwrap();
-        let with_decoder = BYTES_HELD.load(Relaxed);
-        // symphonia unpacks the codebooks into 1.5 MB, for as long as the voice plays.
-        assert!(with_decoder - before < 1_900_000, "{} bytes", with_decoder - before);
-        MOST_BYTES_HELD.store(with_decoder, Relaxed);
         while app.audio.is_playing(voice) {
             app.step(FRAME_TIME).unwrap();
         }
-        let growth = MOST_BYTES_HELD.load(Relaxed) - with_decoder;
-        assert!(growth < 50_000, "{growth} bytes");
+        // Most of it is the decoder's tables. The samples would take 1,058,400 bytes.
+        let peak = MOST_BYTES_HELD.load(Relaxed) - before;
+        assert!(peak < 500_000, "{peak} bytes");
     });
 }
 

@@ -12,7 +12,8 @@ use symphonia::core::formats::{FormatReader, TrackType};
 use symphonia::core::io::{MediaSourceStream, ReadOnlySource};
 use symphonia::core::packet::Packet;
 
-use super::packets::{self, Packets};
+use super::codec::Codec;
+use super::packets::Packets;
 use super::wav_header::Wav;
 use crate::assets::foreign;
 use crate::error::{Error, Result};
@@ -29,7 +30,7 @@ pub(super) struct Contents {
 }
 
 pub(super) fn read(file: &[u8], path: Option<&Path>) -> Result<Contents> {
-    // symphonia trusts some of a file's numbers, and panics if they are out of range.
+    // The libraries trust some of a file's numbers, and panic if they are out of range.
     let contents = catch_unwind(|| read_untagged(without_tags(file), path));
     contents.unwrap_or_else(|_| Err(Error::new("damaged sound data")))
 }
@@ -97,7 +98,7 @@ impl Contents {
         let track = reader.first_track(TrackType::Audio).ok_or("it holds no sound")?;
         let track_id = track.id;
         let codec = track.codec_params.as_ref().and_then(|it| it.audio()).ok_or(UNKNOWN)?.clone();
-        check(&codec)?;
+        let checked = check(&codec)?;
         let rate = codec.sample_rate.unwrap_or(0);
         if self.packets.length() > 0 && rate != self.rate {
             return Err(Error::new(
@@ -105,7 +106,7 @@ impl Contents {
             ));
         }
         self.rate = rate;
-        self.packets.begin_link(codec.clone());
+        self.packets.begin_link(checked);
 
         let mut padding = 0;
         let end = loop {
@@ -134,12 +135,14 @@ impl Contents {
     }
 }
 
-fn check(codec: &AudioCodecParameters) -> Result {
+fn check(codec: &AudioCodecParameters) -> Result<Codec> {
     if codec.codec == CODEC_ID_OPUS {
         return Err(foreign::SOUNDS.refusal("Opus"));
     }
     check_channels(codec.channels.as_ref().map_or(0, |channels| channels.count()))?;
-    packets::new_decoder(codec).map(drop).map_err(explain)
+    let checked = Codec::new(codec.clone());
+    checked.start().map_err(explain)?;
+    Ok(checked)
 }
 
 /// Files order and omit surround channels in too many ways to guess a mix for them.

@@ -1,5 +1,7 @@
 //! Sound files, which symphonia reads.
 
+mod codebooks;
+mod codec;
 mod container;
 mod packets;
 mod wav_header;

@@ -7,12 +7,10 @@ use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use symphonia::core::codecs::audio::well_known::{CODEC_ID_MP2, CODEC_ID_MP3};
-use symphonia::core::codecs::audio::{AudioCodecParameters, AudioDecoder, AudioDecoderOptions};
-use symphonia::core::errors::Result;
 use symphonia::core::packet::PacketRef;
 use symphonia::core::units::{Duration, Timestamp};
 
+use super::codec::{Codec, CodecState};
 use crate::audio::{Decoder, Sample, Stream, quantize};
 
 /// The samples before the newest packet that a decoder keeps, since a resampler reads them again.
@@ -26,7 +24,7 @@ pub(super) struct Packets {
 
 /// Packets that one decoder reads.
 struct Link {
-    codec: AudioCodecParameters,
+    codec: Codec,
     first_packet: usize,
 }
 
@@ -45,7 +43,7 @@ impl Packets {
         self.packets.last().map_or(0, |packet| packet.samples.end)
     }
 
-    pub fn begin_link(&mut self, codec: AudioCodecParameters) {
+    pub fn begin_link(&mut self, codec: Codec) {
         self.links.push(Link { codec, first_packet: self.packets.len() });
     }
 
@@ -60,18 +58,6 @@ impl Packets {
             packet.samples = packet.samples.start.min(length)..length;
         }
     }
-}
-
-impl Link {
-    /// How many earlier packets a packet can depend on. MP3 borrows bytes from many.
-    fn reach(&self) -> usize {
-        if matches!(self.codec.codec, CODEC_ID_MP2 | CODEC_ID_MP3) { 32 } else { 1 }
-    }
-}
-
-pub(super) fn new_decoder(codec: &AudioCodecParameters) -> Result<Box<dyn AudioDecoder>> {
-    let untrimmed = AudioDecoderOptions::default().gapless(false);
-    symphonia::default::get_codecs().make_audio_decoder(codec, &untrimmed)
 }
 
 impl Stream for Packets {
@@ -91,7 +77,7 @@ impl Stream for Packets {
 struct PacketDecoder {
     sound: Arc<Packets>,
     /// For the link of this number.
-    codec: Option<Box<dyn AudioDecoder>>,
+    codec: Option<CodecState>,
     link: usize,
     next_packet: usize,
     /// The number of the first of `samples`, which end where the next packet starts.
@@ -121,15 +107,12 @@ impl PacketDecoder {
         let link = self.sound.links.partition_point(|it| it.first_packet <= index) - 1;
         let Link { codec, first_packet } = &self.sound.links[link];
         if self.codec.is_none() || link != self.link {
-            // Its tables are large, so the old one goes first.
-            self.codec = None;
-            self.codec = new_decoder(codec).ok();
+            self.codec = codec.start().ok();
             self.link = link;
         }
         if index != self.next_packet {
             self.codec.iter_mut().for_each(|codec| codec.reset());
-            let reach = self.sound.links[link].reach();
-            self.next_packet = index.saturating_sub(reach).max(*first_packet);
+            self.next_packet = index.saturating_sub(codec.reach()).max(*first_packet);
             while self.next_packet < index {
                 self.decode_next();
             }
@@ -145,9 +128,7 @@ impl PacketDecoder {
         let end = self.samples.len() + (packet.samples.end - packet.samples.start) as usize;
         let decode = AssertUnwindSafe(|| {
             let packet = PacketRef::new(0, Timestamp::ZERO, packet.decoded_length, &packet.bytes);
-            let decoded = self.codec.as_mut()?.decode_ref(&packet).ok()?;
-            decoded.copy_to_vec_interleaved(&mut self.levels);
-            Some(decoded.num_planes())
+            self.codec.as_mut()?.decode(&packet, &mut self.levels)
         });
         if let Ok(Some(channels @ 1..)) = catch_unwind(decode) {
             // A mono sound plays on both sides.
