@@ -31,6 +31,10 @@ pub struct RenderSettings {
     /// Keeps culling from where the camera stood when this was turned on, so that one can fly out
     /// and see what is dropped.
     pub freeze_culling: bool,
+    /// The player's choice of [`samples`](crate::Environment::samples), which counts in place of any scene's.
+    pub samples: Option<u32>,
+    /// The same for [`anisotropy`](crate::Environment::anisotropy).
+    pub anisotropy: Option<u32>,
 }
 
 impl Default for RenderSettings {
@@ -41,6 +45,8 @@ impl Default for RenderSettings {
             frustum_culling: true,
             occlusion_culling: true,
             freeze_culling: false,
+            samples: None,
+            anisotropy: None,
         }
     }
 }
