@@ -132,18 +132,9 @@ fn spawn_player(ctx: &mut Context, robot: &Model, number: usize) -> Result<Playe
         TreeTint::new(color),
     ));
     robot.spawn(&mut ctx.world, body)?;
-    let (dot, glow) = (
-        Transform::at(0.0, 5.0, 0.0).with_scale(Vec3::splat(1.6)),
-        Material::default().with_unlit(true),
-    );
-    ctx.world.spawn((
-        dot,
-        Parent(body),
-        Mesh::sphere(),
-        glow,
-        Layers::only(MAP),
-        cubelet::NoShadowCasting,
-    ));
+    let dot = Transform::at(0.0, 5.0, 0.0).with_scale(Vec3::splat(1.6));
+    let glow = Material::default().with_unlit(true);
+    ctx.world.spawn((dot, Parent(body), Mesh::sphere(), glow, Layers::only(MAP), NoShadowCasting));
 
     let camera = ctx.world.spawn((
         Transform::from_position(STARTS[number] + Vec3::Y * 3.0).looking_at(Vec3::ZERO),
@@ -168,16 +159,15 @@ fn act(ctx: &mut Context<Game>, number: usize) -> Result {
         return if player.down <= 0.0 { respawn(ctx, number) } else { Ok(()) };
     }
 
-    let right = ctx.world.get::<&Transform>(player.camera)?.right();
-    let (ahead, push) =
-        (Vec3::Y.cross(right), ctx.input.stick(("move_right", pad), ("move_forward", pad)));
+    let push = ctx.input.stick(("move_right", pad), ("move_forward", pad));
     let jumps = ctx.input.pressed(("jump", pad)) && player.fall.ground.is_some();
     let rise = if jumps { 8.0 } else { player.fall.velocity.y - 24.0 * seconds };
     let fires = ctx.input.held(("fire", pad)) && player.reload <= 0.0;
     if fires {
         player.reload = 0.35;
     }
-    let run = (right * push.x + ahead * push.y) * 6.0;
+    let camera = player.camera;
+    let [ahead, run] = [Vec2::Y, push * 6.0].map(|push| ctx.camera_relative(camera, push));
     ctx.state.players[number].fall = ctx.move_and_slide(body, run.with_y(rise))?;
 
     // The robot's front is +Z. It walks on the spot at no speed at all.
@@ -317,8 +307,8 @@ fn show_hud(ctx: &mut Context<Game>) {
     let Context { hud, state, .. } = ctx;
     hud.set_scale(height as f32 / 720.0);
     hud.rect(Vec2::ZERO, vec2(4.0, 720.0), Color::BLACK).anchor(Anchor::Top);
-    hud.rect(vec2(0.0, 8.0), Vec2::splat(136.0), Color::BLACK).anchor(Anchor::Top);
-    hud.sprite(vec2(0.0, 12.0), Vec2::splat(128.0), &state.map).anchor(Anchor::Top);
+    let map = hud.sprite(vec2(0.0, 8.0), Vec2::splat(136.0), &state.map);
+    map.anchor(Anchor::Top).rounded(12.0).outline(4.0, Color::BLACK);
     for (number, player) in state.players.iter().enumerate() {
         let (corner, inward) = [(Anchor::TopLeft, 1.0), (Anchor::TopRight, -1.0)][number];
         let (color, at) = (Color::hex(COLORS[number]), |x: f32, y| vec2(x * inward, y));

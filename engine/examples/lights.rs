@@ -21,8 +21,8 @@ fn main() -> Result {
     let floor = Transform::IDENTITY.with_scale(Vec3::splat(400.0));
     app.world.spawn((floor, Mesh::plane(), stone.clone()));
     for turn in turns(10) {
-        let pillar = Transform::from_position(turn * vec3(5.5, 1.5, 0.0)).with_rotation(turn);
-        app.world.spawn((pillar.with_scale(vec3(0.6, 3.0, 0.6)), Mesh::cube(), stone.clone()));
+        let pillar = Transform::from_position(turn * vec3(5.5, 1.5, 0.0));
+        app.world.spawn((pillar.with_scale(vec3(0.6, 3.0, 0.6)), Mesh::cylinder(), stone.clone()));
     }
 
     let glass = Material::new(Color::rgba(0.6, 0.8, 1.0, 0.4))

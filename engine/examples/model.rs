@@ -1,9 +1,6 @@
 //! One animated model, spawned five times. Hold Space and the robots walk.
 
-use cubelet::Result;
 use cubelet::prelude::*;
-
-const ROBOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../assets/models/robot.glb");
 
 fn main() -> Result {
     let mut app = App::with_options((), Options::from_args()?)?;
@@ -16,7 +13,7 @@ fn main() -> Result {
     let floor = Transform::IDENTITY.with_scale(vec3(10.0, 1.0, 5.0));
     app.world.spawn((floor, Mesh::plane(), Material::new(Color::hex(0x6a9a52))));
 
-    let robot = Model::load(ROBOT)?;
+    let robot = Model::load(cubelet::asset_path("models/robot.glb"))?;
     for warning in robot.warnings() {
         eprintln!("{warning}");
     }
@@ -37,7 +34,7 @@ fn main() -> Result {
         for player in ctx.world.query_mut::<&mut AnimationPlayer>() {
             player.cross_fade(animation, 0.3)?;
         }
-        ctx.hud.text(vec2(16.0, 16.0), "Hold Space to walk");
+        ctx.hud.text(vec2(16.0, 16.0), format_args!("Hold {} to walk", ctx.input.hint("walk")));
         Ok(())
     });
     app.launch()

@@ -17,15 +17,11 @@ pub const ISLANDS: [(Vec3, f32); 6] = [
     (vec3(-9.5, 2.8, -21.0), 3.0),
     (vec3(-9.5, 4.0, -27.0), 5.0),
 ];
-const FERRY: Vec3 = vec3(-0.5, 2.6, -21.0);
 
 struct Coin;
 
 /// A platform that swings from side to side.
-#[derive(Default)]
-pub struct Ferry {
-    phase: f32,
-}
+pub struct Ferry;
 
 #[derive(Default)]
 pub struct Game {
@@ -60,8 +56,7 @@ pub fn platformer(options: Options) -> Result<(App<Game>, Entity)> {
     let follow = FollowControl::new(player, 8.0).with_offset(Vec3::Y);
     let camera = app.world.spawn((view, Camera::default(), follow));
 
-    app.add_system(Stage::FixedUpdate, sail)
-        .add_system(Stage::FixedUpdate, move |ctx| run_and_jump(ctx, player, camera))
+    app.add_system(Stage::FixedUpdate, move |ctx| run_and_jump(ctx, player, camera))
         .add_system(Stage::FixedUpdate, move |ctx| collect(ctx, player))
         .add_system(Stage::Update, move |ctx| start_over(ctx, player))
         .add_system(Stage::Update, show_score);
@@ -78,8 +73,11 @@ fn spawn_islands(world: &mut World) {
         world.spawn(block(top - Vec3::Y * 0.15, vec3(side, 0.3, side), 0x6dbb4f));
         world.spawn(block(top - Vec3::Y * 1.3, vec3(side - 0.3, 2.0, side - 0.3), 0x9a6b48));
     }
-    let (place, mesh, tint, collider) = block(FERRY, vec3(3.0, 0.4, 3.0), 0xe0a458);
-    world.spawn((place, mesh, tint, collider, Ferry::default(), Smooth::default()));
+    let (place, mesh, tint, collider) =
+        block(vec3(-5.5, 2.6, -21.0), vec3(3.0, 0.4, 3.0), 0xe0a458);
+    let crossing = Tween::new(4.5).to_position(place.position + Vec3::X * 10.0);
+    let crossing = crossing.with_repeat(Repeat::BackAndForth);
+    world.spawn((place, mesh, tint, collider, Ferry, crossing, Smooth::default()));
 }
 
 fn spawn_coins(world: &mut World) {
@@ -102,19 +100,9 @@ fn spawn_player(world: &mut World) -> Entity {
     player
 }
 
-fn sail(ctx: &mut Context<Game>) {
-    for (place, ferry) in ctx.world.query_mut::<(&mut Transform, &mut Ferry)>() {
-        ferry.phase += ctx.time.delta() * 0.7;
-        // glam's sine is the same on every machine, which replays need.
-        place.position = FERRY + Vec3::X * 5.0 * Vec2::from_angle(ferry.phase).y;
-    }
-}
-
 fn run_and_jump(ctx: &mut Context<Game>, player: Entity, camera: Entity) -> Result {
-    let right = ctx.world.get::<&Transform>(camera)?.right();
     let push = ctx.input.stick("move_right", "move_forward");
-    let run = (right * push.x + Vec3::Y.cross(right) * push.y) * RUN_SPEED;
-
+    let run = ctx.camera_relative(camera, push) * RUN_SPEED;
     let mut rise = ctx.state.velocity.y - GRAVITY * ctx.time.delta();
     ctx.state.airborne += ctx.time.delta();
     if ctx.input.pressed("jump") && ctx.state.airborne < GRACE {

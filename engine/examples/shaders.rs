@@ -105,5 +105,5 @@ fn blades(random: &mut Random) -> Result<Mesh> {
         let side = random.direction().with_y(0.0).normalize_or(Vec3::X) * 0.03;
         [foot - side, foot + side, foot + Vec3::Y * random.range(0.25..0.55)]
     });
-    Mesh::builder(Vec::from_iter(corners)).build()
+    Mesh::builder(corners).build()
 }

@@ -49,7 +49,7 @@ impl Block {
 pub struct Land {
     seed: u64,
     pub hour: f32,
-    player: [f32; 3],
+    player: Vec3,
     /// By X, then Z, then Y.
     edits: BTreeMap<i32, BTreeMap<i32, BTreeMap<i32, Block>>>,
 }
@@ -58,7 +58,7 @@ impl Land {
     fn new(seed: u64) -> Self {
         let mut land = Self { seed, hour: 9.0, ..Self::default() };
         let dry = (0..).find(|&x| land.ground(ivec2(x, 0)) > SEA).unwrap_or(0);
-        land.player = [dry as f32 + 0.5, land.ground(ivec2(dry, 0)) as f32 + 1.0, 0.5];
+        land.player = vec3(dry as f32 + 0.5, land.ground(ivec2(dry, 0)) as f32 + 1.0, 0.5);
         land
     }
 
@@ -141,7 +141,7 @@ fn build_chunk(land: &Land, chunk: IVec2) -> Result<(Mesh, Vec<Vec3>)> {
         }
     }
     let quads = (0..positions.len() as u32).step_by(4);
-    let indices = Vec::from_iter(quads.flat_map(|at| [0, 1, 2, 0, 2, 3].map(|it| at + it)));
+    let indices = quads.flat_map(|at| [0, 1, 2, 0, 2, 3].map(|it| at + it));
     Ok((Mesh::builder(positions).indices(indices).uvs(uvs).colors(colors).build()?, lamps))
 }
 
@@ -174,7 +174,6 @@ pub fn voxels(options: Options) -> Result<App<Game>> {
     app.input.bind("dig", MouseButton::Left | PadAxis::RightTrigger);
     app.input.bind("build", MouseButton::Right | PadAxis::LeftTrigger);
     app.input.bind("choose", Key::Tab | -MouseAxis::Wheel | PadButton::RightBumper);
-    app.input.bind("zoom", Key::Z | -Key::X);
     app.input.bind("pause", Key::Escape | PadButton::Start);
     app.input.capture_cursor(true);
     stream_chunks(&mut app, usize::MAX)?;
@@ -207,13 +206,13 @@ fn set_up(ctx: &mut Context) -> Result<Game> {
         _ => {}
     }
 
-    let feet = Vec3::from(land.player).clamp(Vec3::splat(-1e5), Vec3::splat(1e5));
+    let feet = land.player.clamp(Vec3::splat(-1e5), Vec3::splat(1e5));
     let body = Collider::capsule(0.3, 1.8).with_offset(Vec3::Y * 0.9);
     let legs = Character::default().with_step_height(1.05);
     let player = ctx.world.spawn((Transform::from_position(feet), body, legs, Smooth::default()));
-    // At a speed of 0, the control only looks around.
-    let (lens, look) = (Camera::perspective(1.2).with_range(0.1, 150.0), FlyControl::new(0.0));
-    let eye = ctx.world.spawn((Transform::at(0.0, 1.6, 0.0), Parent(player), lens, look));
+    let lens = Camera::perspective(1.2).with_range(0.1, 150.0);
+    let eye =
+        ctx.world.spawn((Transform::IDENTITY, lens, FollowControl::first_person(player, 1.6)));
     let sun = ctx.world.spawn((Transform::IDENTITY, Sun::default()));
     let water = Material::new(Color::hex(0x2f78c8).with_alpha(0.7)).with_double_sided(true);
     let water = water.with_alpha_mode(AlphaMode::Blend);
@@ -283,23 +282,22 @@ fn spawn_chunk(ctx: &mut Context<Game>, chunk: IVec2) -> Result {
 }
 
 fn walk(ctx: &mut Context<Game>) -> Result {
-    let right = ctx.world.get::<&Transform>(ctx.state.eye)?.right();
     let push = ctx.input.stick("move_right", "move_forward");
     let speed = if ctx.input.held("boost") { 9.0 } else { 5.0 };
-    let run = (right * push.x + Vec3::Y.cross(right) * push.y) * speed;
+    let run = ctx.camera_relative(ctx.state.eye, push) * speed;
     let jumps =
         (ctx.input.held("jump") || ctx.input.pressed("jump")) && ctx.state.fall.ground.is_some();
     let rise = if jumps { 8.5 } else { ctx.state.fall.velocity.y - 26.0 * ctx.time.delta() };
     ctx.state.fall = ctx.move_and_slide(ctx.state.player, run.with_y(rise))?;
-    ctx.state.land.player = ctx.world.get::<&Transform>(ctx.state.player)?.position.into();
+    ctx.state.land.player = ctx.world.get::<&Transform>(ctx.state.player)?.position;
     Ok(())
 }
 
 fn dig_and_build(ctx: &mut Context<Game>) -> Result {
     ctx.state.chosen =
         (ctx.state.chosen + usize::from(ctx.input.pressed("choose"))) % PALETTE.len();
-    let eye = ctx.world_transform(ctx.state.eye).ok_or("the player is gone")?;
-    let sight = Ray::new(eye.translation, eye.transform_vector3(Vec3::NEG_Z)).with_range(REACH);
+    let eye = *ctx.world.get::<&Transform>(ctx.state.eye)?;
+    let sight = Ray::new(eye.position, eye.forward()).with_range(REACH).ignoring(ctx.state.player);
     let Some(hit) = ctx.cast_ray_among::<&Collider>(sight) else { return Ok(()) };
     let [inside, outside] = [-0.5, 0.5].map(|side| (hit.point + hit.normal * side).floor());
     let place = |cell: Vec3| Transform::from_position(cell + 0.5);
@@ -314,14 +312,8 @@ fn dig_and_build(ctx: &mut Context<Game>) -> Result {
         }
         _ => return Ok(()),
     };
-    ctx.state
-        .land
-        .edits
-        .entry(cell.x)
-        .or_default()
-        .entry(cell.z)
-        .or_default()
-        .insert(cell.y, block);
+    let column = ctx.state.land.edits.entry(cell.x).or_default().entry(cell.z).or_default();
+    column.insert(cell.y, block);
     let voice = ctx.audio.play(&ctx.state.knock);
     ctx.audio.set_pitch(voice, if block == Block::Air { 0.7 } else { 1.4 });
 
@@ -374,8 +366,7 @@ fn show_hud(ctx: &mut Context<Game>) {
     for (index, block) in PALETTE.into_iter().enumerate() {
         let at = vec2((index as f32 - 2.0) * 56.0, -20.0);
         let rim = if index == state.chosen { Color::WHITE } else { shade };
-        hud.rect(at, Vec2::splat(48.0), rim).anchor(Anchor::Bottom);
-        hud.rect(at - Vec2::Y * 4.0, Vec2::splat(40.0), block.color()).anchor(Anchor::Bottom);
+        hud.rect(at, Vec2::splat(48.0), block.color()).anchor(Anchor::Bottom).outline(4.0, rim);
     }
     let help =
         "Click or triggers dig and build · Tab or right bumper chooses · Esc or Start pauses";

@@ -5,6 +5,7 @@ use std::ops::Mul;
 use std::sync::LazyLock;
 
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 /// A colour in linear light, with straight (not premultiplied) alpha. The default is white.
 ///
@@ -13,7 +14,7 @@ use glam::Vec3;
 /// assert_eq!(Color::hex(0xffffff), Color::WHITE);
 /// assert_eq!(Color::rgb(0.5, 0.5, 0.5).to_hex(), 0xbcbcbc);
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Color {
     /// Red; 1 is the brightest that a screen shows.
     pub r: f32,

@@ -26,7 +26,7 @@ macro_rules! warn_once {
 }
 pub(crate) use warn_once;
 
-/// One line that names the place and the cause: `level.json: entity 12: no mesh named "cueb"`.
+/// One line that names the place and the cause: `level.json: line 15: entity 12: no mesh named "cueb"`.
 #[derive(Clone, Eq)]
 pub struct Error {
     line: String,

@@ -14,13 +14,13 @@
 //!
 //! | for | see |
 //! |---|---|
-//! | places and motion | [`Transform`], [`Parent`], [`Spin`], [`Time`], [`Smooth`] |
+//! | places and motion | [`Transform`], [`Parent`], [`Spin`], [`Tween`], [`Time`], [`Smooth`] |
 //! | looks | [`Material`], [`Tint`], [`Texture`], [`Sun`], [`PointLight`], [`Environment`] |
 //! | effects | [`Shader`], [`PostEffect`], [`Emitter`], [`Billboard`], [`TreeTint`], [`Hidden`] |
 //! | cameras | [`Camera`], [`Viewport`], [`RenderTarget`], [`Layers`], [`RenderScale`], [`FrameData`] |
-//! | files | [`Model`], [`AnimationPlayer`], [`Context::load_scene`], [`Context::save_scene`], [`save_json`] |
+//! | files | [`Model`], [`AnimationPlayer`], [`Prefab`], [`Context::load_scene`], [`Context::save_scene`], [`save_json`] |
 //! | playing | [`Input`], [`FlyControl`], [`Collider`], [`Character`], [`Ray`], [`Hud`], [`Gizmos`] |
-//! | menus | [`Ui`], [`Theme`] |
+//! | menus and panels | [`Ui`], [`Theme`] |
 //! | a game's parts | [`Resources`], [`Events`], [`App::add_system_if`], [`Timer`], [`Random`] |
 //! | sound | [`Audio`], [`Sound`], [`AudioSource`] |
 //! | running and testing | [`Options`], [`Frame`], [`RenderSettings`], [`limits`] |
@@ -32,7 +32,7 @@
 //!
 //! `window` opens real windows and sound devices, and `gamepad` reads real pads; both are on by default. On Linux,
 //! `gamepad` needs libudev-dev to build. With neither, the engine needs no system library.
-//! Two are off by default: `ktx2` reads KTX2 textures, and `rigid-bodies` adds the component `RigidBody`.
+//! Three are off by default: `ktx2` reads KTX2 textures, `navigation` finds paths, and `rigid-bodies` adds the component `RigidBody`.
 
 #![warn(missing_docs)]
 
@@ -73,54 +73,61 @@ pub use app::{
     App, Commands, Context, Events, Flag, Options, Reloaded, Resources, Stage, SystemResult, Time,
     Timer, WindowSettings,
 };
-pub use assets::{Model, ModelInstance, load_json, save_json};
+pub use assets::{
+    Model, ModelInstance, Prefab, PrefabInstance, asset_path, load_json, player_path, save_json,
+};
 pub use audio::{Audio, AudioSource, Sound, Voice};
 pub use color::{Color, Tint};
 pub use error::{Error, Result};
 pub use frame::Frame;
 pub use geometry::Aabb;
 pub use input::{
-    Control, Controls, FlyControl, FollowControl, Input, InputEvent, Key, MouseAxis, MouseButton,
-    OrbitControl, PadAxis, PadButton, Rumble, Signal,
+    Control, Controls, Drag, FlyControl, FollowControl, Input, InputEvent, Key, Modifier,
+    MouseAxis, MouseButton, OrbitControl, PadAxis, PadButton, Rumble, Signal,
 };
 pub use material::{AlphaMode, MapKind, Material, TextureMap};
 pub use mesh::{Mesh, MeshBuilder};
 pub use overlay::{Anchor, Font, Gizmos, Hud, HudItem};
 #[cfg(feature = "rigid-bodies")]
 pub use physics::RigidBody;
+#[cfg(feature = "navigation")]
+pub use physics::Route;
 pub use physics::{Character, Collider, Collision, Hit, Ray, Slide};
 pub use random::Random;
 pub use render::{Counts, FrameData, RenderScale, RenderSettings, ViewMode};
 pub use scene::{
-    AnimationPlayer, Billboard, Camera, Emitter, Environment, Fog, Handedness, Hidden, Layers,
-    ModelPart, MorphWeights, Name, NoShadowCasting, NoShadowReceiving, Parent, PointLight,
-    PostEffects, Projection, RenderTarget, Sky, Smooth, Spin, SpotLight, Sun, ToneMapping,
-    TreeTint, Viewport,
+    AnimationLayer, AnimationPlayer, Billboard, Camera, Ease, Emitter, Environment, Fog,
+    Handedness, Hidden, LayerStart, Layers, ModelPart, MorphWeights, Name, NoShadowCasting,
+    NoShadowReceiving, Parent, PointLight, PostEffects, Projection, RenderTarget, Repeat, Sky,
+    Smooth, Spin, SpotLight, Sun, ToneMapping, TreeTint, Tween, Viewport,
 };
 pub use shader::{PostEffect, Shader, ShaderParameters};
 pub use simd::SimdLevel;
 pub use texture::{Filter, Panorama, Texture, Wrap};
 pub use transform::Transform;
-pub use ui::{Menu, Theme, Ui};
+pub use ui::{Menu, Skin, Theme, Ui};
 
 /// Everything a game usually names: `use cubelet::prelude::*;`.
 pub mod prelude {
     #[cfg(feature = "rigid-bodies")]
     #[doc(no_inline)]
     pub use crate::RigidBody;
+    #[cfg(feature = "navigation")]
+    #[doc(no_inline)]
+    pub use crate::Route;
     #[doc(no_inline)]
     pub use crate::{
         Aabb, AlphaMode, Anchor, AnimationPlayer, App, Audio, AudioSource, Billboard, Camera,
-        Character, Collider, Collision, Color, Commands, Context, Control, Controls, Counts,
-        Emitter, Environment, Events, Filter, Flag, FlyControl, Fog, FollowControl, Font, Frame,
-        Gizmos, Handedness, Hidden, Hit, Hud, Input, InputEvent, Key, Layers, MapKind, Material,
-        Mesh, Model, ModelInstance, ModelPart, MorphWeights, MouseAxis, MouseButton, Name,
-        NoShadowCasting, NoShadowReceiving, Options, OrbitControl, PadAxis, PadButton, Panorama,
-        Parent, PointLight, PostEffect, PostEffects, Projection, Random, Ray, Reloaded,
-        RenderScale, RenderSettings, RenderTarget, Resources, Result, Rumble, Shader,
-        ShaderParameters, Sky, Slide, Smooth, Sound, Spin, SpotLight, Stage, Sun, Texture,
-        TextureMap, Theme, Time, Timer, Tint, ToneMapping, Transform, TreeTint, Ui, ViewMode,
-        Viewport, Voice, Wrap,
+        Character, Collider, Collision, Color, Commands, Context, Control, Controls, Counts, Drag,
+        Ease, Emitter, Environment, Events, Filter, Flag, FlyControl, Fog, FollowControl, Font,
+        Frame, Gizmos, Handedness, Hidden, Hit, Hud, Input, InputEvent, Key, Layers, MapKind,
+        Material, Mesh, Model, ModelInstance, ModelPart, Modifier, MorphWeights, MouseAxis,
+        MouseButton, Name, NoShadowCasting, NoShadowReceiving, Options, OrbitControl, PadAxis,
+        PadButton, Panorama, Parent, PointLight, PostEffect, PostEffects, Prefab, PrefabInstance,
+        Projection, Random, Ray, Reloaded, RenderScale, RenderSettings, RenderTarget, Repeat,
+        Resources, Result, Rumble, Shader, ShaderParameters, Skin, Sky, Slide, Smooth, Sound, Spin,
+        SpotLight, Stage, Sun, Texture, TextureMap, Theme, Time, Timer, Tint, ToneMapping,
+        Transform, TreeTint, Tween, Ui, ViewMode, Viewport, Voice, Wrap,
     };
     #[doc(no_inline)]
     pub use {
@@ -139,8 +146,10 @@ mod manual {
     }
     #[cfg(feature = "rigid-bodies")]
     pages!(rigid_bodies "rigid-bodies.md");
+    #[cfg(feature = "navigation")]
+    pages!(navigation "navigation.md");
     pages!(
-        characters "characters.md",
+        animation "animation.md", levels "levels.md", characters "characters.md",
         collisions "collisions.md", hud "hud.md", input "input.md", materials "materials.md",
         models "models.md", scene_format "scene-format.md", testing "testing.md",
         menus "menus.md", sound "sound.md", tutorial "tutorial.md", concepts "concepts.md",

@@ -30,6 +30,13 @@ pub const SHADER_OPERATIONS: u64 = 4096;
 pub const SHADER_SAMPLES: u64 = 64;
 /// Pixels to the em of text on the HUD. Larger text is drawn at this size.
 pub const TEXT_SIZE: u64 = 1024;
+/// Pixels that the outline of a text is wide. A wider one is drawn at this width.
+pub const TEXT_OUTLINE: u64 = 32;
+/// Scene files inside one another.
+pub const SCENE_DEPTH: u64 = 64;
+/// Tiles of a navigation mesh that one search looks at, each about 21 times as wide as the walker's radius.
+/// It finds no way that needs more.
+pub const PATH_TILES: u64 = 4096;
 /// Entities that one scene or model file may spawn, its models' parts included; and bones in
 /// all the skinned parts of one model.
 pub const ENTITIES: u64 = 16_000_000;

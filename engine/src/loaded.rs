@@ -38,6 +38,10 @@ impl<T> Loaded<T> {
         Self { data, origin: Some(Arc::new(origin)) }
     }
 
+    pub fn latest_of(origin: Arc<Origin<T>>) -> Self {
+        Self { data: origin.latest(), origin: Some(origin) }
+    }
+
     pub fn data(&self) -> &Arc<T> {
         &self.data
     }

@@ -1,6 +1,7 @@
 //! Where an entity is.
 
 use glam::{Affine3, EulerRot, Mat3, Mat4, Quat, Vec3};
+use serde::{Deserialize, Serialize};
 
 /// Position, rotation and scale, relative to the entity's [`Parent`](crate::Parent) if it has one.
 ///
@@ -11,7 +12,7 @@ use glam::{Affine3, EulerRot, Mat3, Mat4, Quat, Vec3};
 /// let eye = Transform::at(0.0, 0.0, 5.0).looking_at(vec3(5.0, 0.0, 5.0));
 /// assert!(eye.forward().abs_diff_eq(Vec3::X, 1e-6));
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[repr(C)]
 pub struct Transform {
     /// Where the entity's origin is.

@@ -38,9 +38,7 @@ pub fn draw(ctx: &mut Context<Round>) {
     let controls = if input.pads().next().is_some() { PAD } else { KEYS };
     hud.text(vec2(0.0, -14.0), controls).size(16.0).background(SHADE).anchor(Anchor::Bottom);
 
-    for side in [Vec2::X, Vec2::NEG_X, Vec2::Y, Vec2::NEG_Y] {
-        hud.rect(side * 10.0, side.abs() * 6.0 + 2.0, Color::WHITE).anchor(Anchor::Center);
-    }
+    hud.circle(hud.size() / 2.0, 9.0, Color::WHITE.with_alpha(0.0)).outline(2.0, Color::WHITE);
 
     if round.is_over() && golden > 0 {
         let banner = if round.is_won() { "You found them all!" } else { "Time is up" };

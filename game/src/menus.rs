@@ -60,7 +60,7 @@ fn front(ctx: &mut Context<Round>) -> Option<Page> {
 }
 
 fn settings(ctx: &mut Context<Round>, look_speed: &mut f32) -> Option<Page> {
-    let Context { ui, audio, window, environment, show_statistics, .. } = ctx;
+    let Context { ui, audio, window, settings, show_statistics, .. } = ctx;
     ui.menu("Settings").closed_by("pause");
     for (label, group) in [("Music", "music"), ("Effects", "effects")] {
         let mut percent = audio.group_volume(group) * 100.0;
@@ -69,9 +69,9 @@ fn settings(ctx: &mut Context<Round>, look_speed: &mut f32) -> Option<Page> {
         }
     }
     ui.slider("Look speed", look_speed, 0.2..=3.0, 0.1);
-    let mut edges = usize::from(environment.samples > 1);
+    let mut edges = usize::from(settings.samples == Some(4));
     ui.choice("Edges", &mut edges, &["Sharp", "Smooth"]);
-    environment.samples = [1, 4][edges];
+    settings.samples = Some([1, 4][edges]);
     ui.checkbox("Fullscreen", &mut window.fullscreen);
     ui.checkbox("Statistics", show_statistics);
     (ui.button("Back") || ui.back()).then_some(Page::Front)

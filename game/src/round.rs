@@ -60,7 +60,6 @@ pub fn app(options: Options, cubes: u32) -> Result<App<Round>> {
         .add_system(Stage::Update, hold_still_in_a_pause)
         .add_system(Stage::FixedUpdate, count_down)
         .add_system(Stage::FixedUpdate, shooting::shoot)
-        .add_system(Stage::FixedUpdate, shooting::fade_debris)
         .add_system(Stage::Update, collect)
         .add_system(Stage::Render, hud::draw);
     Ok(app)

@@ -10,12 +10,6 @@ const SECONDS_BETWEEN_SHOTS: f32 = 0.2;
 const RANGE: f32 = 150.0;
 const POINTS_FOR_A_HIT: u32 = 5;
 
-/// Something that drifts, shrinks and is gone.
-struct Debris {
-    velocity: Vec3,
-    seconds_left: f32,
-}
-
 pub fn shoot(ctx: &mut Context<Round>) -> Result {
     ctx.state.reload -= ctx.time.delta();
     let repeats = ctx.input.held("shoot") && ctx.state.reload <= 0.0;
@@ -41,13 +35,15 @@ pub fn shoot(ctx: &mut Context<Round>) -> Result {
 }
 
 fn flash(world: &mut World, from: Vec3, to: Vec3) {
-    let beam = Transform::from_position(from.midpoint(to)).looking_at(to).with_scale(vec3(
-        0.04,
-        0.04,
-        from.distance(to),
-    ));
+    let beam = Transform::from_position(from.midpoint(to)).looking_at(to);
+    let beam = beam.with_scale(vec3(0.04, 0.04, from.distance(to)));
     let glow = Material::new(Color::hex(0xfff0b0)).with_unlit(true);
-    world.spawn((beam, Mesh::cube(), glow, Debris { velocity: Vec3::ZERO, seconds_left: 0.1 }));
+    world.spawn((beam, Mesh::cube(), glow, vanish(0.1)));
+}
+
+/// Shrinks something until it is gone.
+fn vanish(seconds: f32) -> Tween {
+    Tween::new(seconds).to_scale(Vec3::ZERO).with_ease(Ease::Linear).then_despawn()
 }
 
 /// Replaces a cube with its eight corners, flying apart.
@@ -63,10 +59,9 @@ pub fn shatter(ctx: &mut Context<Round>, cube: Entity) {
         let outward = whole.rotation * signs;
         let position = whole.position + outward * whole.scale / 4.0;
         let place = Transform { position, scale: whole.scale / 2.0, ..whole };
-        let velocity = (outward + scatter(&mut ctx.random)) * 2.5;
+        let drift = vanish(1.2).to_position(position + (outward + scatter(&mut ctx.random)) * 3.0);
         let spin = Spin(scatter(&mut ctx.random) * 8.0);
-        let debris = Debris { velocity, seconds_left: 1.2 };
-        ctx.world.spawn((place, Mesh::cube(), tint, spin, debris, Smooth::default()));
+        ctx.world.spawn((place, Mesh::cube(), tint, spin, drift));
     }
 }
 
@@ -80,17 +75,4 @@ fn sparkle(ctx: &mut Context<Round>, cube: Transform, color: Color) {
         .with_colors([Color::rgb(4.0, 3.5, 2.0), color, color.with_alpha(0.0)])
         .with_additive(true);
     ctx.world.spawn((Transform::from_position(cube.position), sparks));
-}
-
-pub fn fade_debris(ctx: &mut Context<Round>) {
-    let seconds = ctx.time.delta();
-    for (entity, place, debris) in ctx.world.query_mut::<(Entity, &mut Transform, &mut Debris)>() {
-        if debris.seconds_left <= seconds {
-            ctx.commands.despawn(entity);
-            continue;
-        }
-        place.position += debris.velocity * seconds;
-        place.scale *= 1.0 - seconds / debris.seconds_left;
-        debris.seconds_left -= seconds;
-    }
 }

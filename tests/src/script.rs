@@ -6,7 +6,6 @@ use serde_json::json;
 use crate::studio::Studio;
 
 const SIZE: [u32; 2] = [96, 54];
-const FRAME_SECONDS: f32 = 0.05;
 
 /// What players do with their pads, in small frames that each last a twentieth of a second.
 #[derive(Clone, Default)]
@@ -17,11 +16,20 @@ pub struct Script {
 }
 
 impl Script {
+    /// The length of each frame.
+    pub const FRAME_SECONDS: f32 = 0.05;
+
+    /// Adds events to the next frame.
+    pub fn send(&mut self, events: &[InputEvent]) -> &mut Self {
+        self.input.extend(events);
+        self
+    }
+
     /// Lets time pass.
     pub fn wait(&mut self, seconds: f32) -> &mut Self {
-        for _ in 0..(seconds / FRAME_SECONDS).round() as usize {
+        for _ in 0..(seconds / Self::FRAME_SECONDS).round() as usize {
             let input = std::mem::take(&mut self.input);
-            let frame = json!({"seconds": FRAME_SECONDS, "size": SIZE, "input": input});
+            let frame = json!({"seconds": Self::FRAME_SECONDS, "size": SIZE, "input": input});
             self.frames += &format!("{frame}\n");
         }
         self
@@ -31,7 +39,7 @@ impl Script {
     pub fn tap(&mut self, pad: u8, buttons: &[PadButton]) -> &mut Self {
         for &button in buttons {
             self.input.extend([true, false].map(|down| InputEvent::PadButton(pad, button, down)));
-            self.wait(2.0 * FRAME_SECONDS);
+            self.wait(2.0 * Self::FRAME_SECONDS);
         }
         self
     }
@@ -40,7 +48,7 @@ impl Script {
     pub fn push(&mut self, pad: u8, axis: PadAxis, value: f32, seconds: f32) -> &mut Self {
         self.input.push(InputEvent::PadAxis(pad, axis, value));
         self.wait(seconds).input.push(InputEvent::PadAxis(pad, axis, 0.0));
-        self.wait(FRAME_SECONDS)
+        self.wait(Self::FRAME_SECONDS)
     }
 
     /// Writes the recording so far, and returns the options that replay it.

@@ -107,6 +107,19 @@ fn add_an_animated_model(app: &mut App) {
     player.speed = player.duration() / (PERIOD as f32 * FRAME_TIME);
 }
 
+/// A model out of view that blends two animations and plays a layer, and a tween without end.
+fn add_a_blend_and_a_tween(app: &mut App) {
+    let tween = Tween::new(0.05).to_scale(Vec3::splat(2.0)).with_repeat(Repeat::BackAndForth);
+    let robot = app.world.spawn((Transform::at(0.0, 0.0, 70.0), tween));
+    let model = Model::load(root().join("assets/models/robot.glb")).unwrap();
+    model.spawn(&mut app.world, robot).unwrap();
+    app.add_system(Stage::Update, move |ctx| {
+        let player = ctx.world.query_one_mut::<&mut AnimationPlayer>(robot)?;
+        player.blend([("wave", 0.0), ("walk", 1.0)], 0.3)?;
+        player.layer("left arm").once("wave").speed(50.0).fade(0.01)
+    });
+}
+
 /// Colliders that meet and part, a character, rays, camera controls, gizmos and the HUD.
 fn add_a_game(app: &mut App, dice: &mut Dice) {
     for _ in 0..200 {
@@ -141,6 +154,13 @@ fn add_a_game(app: &mut App, dice: &mut Dice) {
         ctx.hud.text(Vec2::ZERO, format_args!("frame {frame:04}: {events:03} collisions"));
         ctx.hud.rect(Vec2::ZERO, Vec2::splat(20.0), Color::WHITE.with_alpha(0.5));
         ctx.hud.sprite(Vec2::ZERO, Vec2::splat(16.0), &icon);
+        ctx.hud.sprite(Vec2::ONE, Vec2::splat(16.0), &icon).rotated(0.5).rounded(3.0);
+        ctx.hud.circle(Vec2::splat(30.0), 9.0, Color::WHITE).outline(2.0, Color::BLACK);
+        let label = ctx.hud.text(Vec2::ZERO, "A few words").in_world(Vec3::Z * 10.0);
+        label.wrap(40.0).outline(1.0, Color::BLACK);
+        ctx.ui.panel("Tools").anchor(Anchor::Bottom);
+        ctx.ui.image_button("Pick", &icon, true);
+        ctx.ui.tooltip("It digs.");
     });
 }
 
@@ -224,6 +244,7 @@ fn assert_steady_frames_allocate_nothing(threads: usize) {
     turn_on_every_look(&mut app, &mut dice);
     assert_no_allocation(&mut app, "with every look");
     add_an_animated_model(&mut app);
+    add_a_blend_and_a_tween(&mut app);
     assert_no_allocation(&mut app, "with an animated model");
     add_a_game(&mut app, &mut dice);
     assert_no_allocation(&mut app, "with a game");

@@ -370,3 +370,21 @@ fn a_kicked_football_rolls_on_at_five_sevenths_of_its_speed() {
     let speed = yard.body(ball).velocity.x;
     assert!((speed - 20.0 * 5.0 / 7.0).abs() < 0.5, "{speed}");
 }
+
+#[test]
+fn a_body_falls_through_what_its_mask_leaves_out() {
+    let mut yard = Yard::new(Collider::cube());
+    let [held, ghost] = [0.0, 5.0].map(|x| yard.cube(vec3(x, 1.0, 0.0), RigidBody::new(1.0)));
+    yard.app.world.insert_one(ghost, Collider::cube().with_mask(Layers::only(1))).unwrap();
+    yard.run(90);
+    assert_near(yard.position(held), Vec3::Y * 0.5, 0.02);
+    assert!(yard.position(ghost).y < -5.0);
+
+    // Once the floor is on the ghost's layer, it holds both.
+    yard.app.world.insert_one(yard.floor, Layers::only(1)).unwrap();
+    yard.transform(ghost).position.y = 1.0;
+    yard.body(ghost).velocity = Vec3::ZERO;
+    yard.run(90);
+    assert_near(yard.position(held), Vec3::Y * 0.5, 0.02);
+    assert_near(yard.position(ghost), vec3(5.0, 0.5, 0.0), 0.02);
+}

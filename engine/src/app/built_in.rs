@@ -11,10 +11,12 @@ use crate::scene::{self, Emitter, Parent, Transform, smooth};
 pub(super) fn schedule<S: 'static>() -> Schedule<S> {
     let mut schedule = Schedule::new();
     schedule.add(Stage::Input, steer_cameras);
+    schedule.add(Stage::FixedUpdate, tween);
     schedule.add(Stage::FixedUpdate, collide_in_step);
     schedule.add(Stage::Update, collide);
     schedule.add(Stage::TransformUpdate, use_reloaded_files);
     schedule.add(Stage::TransformUpdate, spin);
+    schedule.add(Stage::TransformUpdate, tween);
     schedule.add(Stage::TransformUpdate, animate);
     schedule.add(Stage::TransformUpdate, smooth);
     schedule.add(Stage::TransformUpdate, follow);
@@ -33,7 +35,7 @@ pub(super) fn schedule<S: 'static>() -> Schedule<S> {
 /// Cameras move in real time, so that one can look around a paused game.
 fn steer_cameras<S>(ctx: &mut Context<S>) {
     cameras::fly(&mut ctx.world, &ctx.input, ctx.time.real_delta());
-    cameras::orbit(&mut ctx.world, &ctx.input, ctx.time.real_delta());
+    cameras::orbit(&mut ctx.world, &ctx.input, ctx.time.real_delta(), ctx.size.1);
 }
 
 fn collide_in_step<S>(ctx: &mut Context<S>) {
@@ -57,6 +59,11 @@ fn spin<S>(ctx: &mut Context<S>) {
     scene::spin::advance(&ctx.world, ctx.time.delta(), &ctx.workers);
 }
 
+fn tween<S>(ctx: &mut Context<S>) {
+    let despawn = &mut |entity| ctx.commands.despawn_tree(entity);
+    scene::tween::advance(&mut ctx.world, ctx.time.delta(), ctx.time.in_fixed_step, despawn);
+}
+
 fn animate<S>(ctx: &mut Context<S>) {
     scene::animation::advance(&ctx.world, ctx.time.delta(), &ctx.workers);
 }
@@ -66,7 +73,13 @@ fn smooth<S>(ctx: &mut Context<S>) {
 }
 
 fn follow<S>(ctx: &mut Context<S>) {
-    cameras::follow(&mut ctx.world, &ctx.input, ctx.time.real_delta());
+    super::cameras::follow(
+        &ctx.world,
+        &ctx.input,
+        &ctx.physics,
+        &ctx.workers,
+        ctx.time.real_delta(),
+    );
 }
 
 fn place_children<S>(ctx: &mut Context<S>, _: &mut [u32]) {

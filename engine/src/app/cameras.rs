@@ -1,15 +1,18 @@
 //! What a system can ask of cameras: between pixels and the world.
 
-use glam::{Vec2, Vec3};
-use hecs::Entity;
+use glam::{UVec2, Vec2, Vec3};
+use hecs::{Entity, World};
 
 use super::context::Context;
 use crate::error::Result;
 use crate::geometry::Aabb;
+use crate::input::{Input, cameras};
+use crate::physics::state::Physics;
 use crate::physics::{Hit, Ray, picking};
 use crate::scene::projector::Projector;
 use crate::scene::views::{CameraView, Views};
-use crate::scene::{Camera, Eye, Parent, Projection, Transform};
+use crate::scene::{Camera, Eye, Layers, Parent, Projection, Transform};
+use crate::workers::Workers;
 
 /// What is framed keeps this much clear of the picture's edges.
 const FRAMING_MARGIN: f32 = 1.05;
@@ -33,8 +36,29 @@ impl<S> Context<S> {
     /// The mesh that shows in a pixel, such as the one under the cursor. Colliders play no part, and a
     /// blended material counts as solid, but the holes of a mask do not.
     pub fn pick(&self, pixel: Vec2) -> Option<Hit> {
+        self.pick_on(pixel, Layers::ALL)
+    }
+
+    /// Like [`Context::pick`], but passes through all that is on none of these layers.
+    pub fn pick_on(&self, pixel: Vec2, layers: Layers) -> Option<Hit> {
         let (view, ray) = self.view_and_ray(pixel.floor() + 0.5)?;
+        let ray = ray.with_layers(layers);
         self.physics.cast_at_meshes(&self.world, &self.workers, ray, view.eye.camera.layers)
+    }
+
+    /// The level direction in the world that a stick's `push` means to whoever looks through `camera`: its Y
+    /// leads away and its X to the right. It is as long as the push, or zero if that is no camera.
+    ///
+    /// ```
+    /// # use cubelet::prelude::*;
+    /// let mut app = App::new();
+    /// let camera = app.world.spawn((Transform::at(9.0, 9.0, 0.0).looking_at(Vec3::ZERO), Camera::default()));
+    /// app.input.press(Key::W);
+    /// let way = app.camera_relative(camera, app.input.stick("move_right", "move_forward"));
+    /// assert!(way.abs_diff_eq(Vec3::NEG_X, 1e-6));
+    /// ```
+    pub fn camera_relative(&self, camera: Entity, push: Vec2) -> Vec3 {
+        along_ground(&self.world, camera, push).unwrap_or_default()
     }
 
     /// The ray through a place in the frame, from the camera that shows there or else from
@@ -51,7 +75,7 @@ impl<S> Context<S> {
 
     /// Like [`Context::pixel_of`], for any camera. For one that draws a texture, it is a texel.
     pub fn pixel_in(&self, camera: Entity, point: Vec3) -> Option<Vec2> {
-        picking::pixel_of(&Projector::new(&self.view_of(camera)?)?, point)
+        Projector::new(&self.view_of(camera)?)?.pixel_of(point)
     }
 
     /// Moves a camera so that a box of the world just fits its picture, without turning it. Its near and
@@ -100,15 +124,41 @@ impl<S> Context<S> {
     }
 
     fn view_at(&self, pixel: Vec2) -> Option<CameraView> {
-        thread_local!(static VIEWS: std::cell::RefCell<Views> = Default::default());
-        VIEWS.with_borrow_mut(|views| {
-            views.find(&self.world, self.size().into());
-            views.on_screen().iter().rfind(|view| view.contains(pixel)).copied()
-        })
+        view_at(&self.world, self.size().into(), pixel)
     }
 
     fn view_and_ray(&self, pixel: Vec2) -> Option<(CameraView, Ray)> {
         let view = self.view_at(pixel).or_else(|| self.view_of(self.camera()?))?;
         Some((view, picking::ray_through(&Projector::new(&view)?, pixel)?))
     }
+}
+
+/// The view that shows at a pixel of a frame of this size.
+pub(super) fn view_at(world: &World, size: UVec2, pixel: Vec2) -> Option<CameraView> {
+    thread_local!(static VIEWS: std::cell::RefCell<Views> = Default::default());
+    VIEWS.with_borrow_mut(|views| {
+        views.find(world, size);
+        views.on_screen().iter().rfind(|view| view.contains(pixel)).copied()
+    })
+}
+
+fn along_ground(world: &World, entity: Entity, push: Vec2) -> Option<Vec3> {
+    let camera = world.get::<&Camera>(entity).ok()?;
+    let eye = Eye::place(world, (entity, &camera))?;
+    Some(cameras::along_ground(&camera, eye.pose.matrix3.x_axis, push))
+}
+
+/// Moves the cameras that follow something, and keeps them out of the level's colliders.
+pub(super) fn follow(
+    world: &World,
+    input: &Input,
+    physics: &Physics,
+    workers: &Workers,
+    seconds: f32,
+) {
+    cameras::follow(world, input, seconds, &|control, from, way| {
+        let ray = Ray::new(from, way).with_range(way.length());
+        let ray = ray.with_layers(control.mask).ignoring(control.target);
+        physics.cast_sphere_at_level(world, workers, ray, control.radius).map(|hit| hit.distance)
+    });
 }

@@ -11,7 +11,7 @@ use super::options::Options;
 use super::resources::Resources;
 use super::statistics::Statistics;
 use super::time::Time;
-use crate::assets::{SceneId, Scenes};
+use crate::assets::{ModelInstance, SceneId, Scenes};
 use crate::audio::Audio;
 use crate::error::{Error, Result};
 use crate::frame::Frame;
@@ -23,8 +23,7 @@ use crate::render::renderer::Renderer;
 use crate::render::{Counts, RenderScale, RenderSettings};
 use crate::scene::despawn::despawn_trees;
 use crate::scene::hierarchy::{self, Hierarchy};
-use crate::scene::smooth;
-use crate::scene::{EmitterSeeds, Environment};
+use crate::scene::{EmitterSeeds, Environment, animation, smooth};
 use crate::ui::Ui;
 use crate::workers::Workers;
 
@@ -75,7 +74,7 @@ pub struct Context<S = ()> {
     pub(super) depths: Vec<f32>,
     pub(super) physics: Physics,
     pub(super) emitter_seeds: EmitterSeeds,
-    pub(super) scenes: Scenes,
+    pub(crate) scenes: Scenes,
     /// The scene that [`Options::scene`] names, once it is loaded.
     pub(super) viewed_scene: Option<SceneId>,
     /// Shown over the game until the file is fixed.
@@ -234,6 +233,12 @@ impl<S> Context<S> {
         despawn_trees(&mut self.world, [root]);
     }
 
+    /// The entity that a model was spawned under, given one of its parts, such as the one that a ray has
+    /// hit. Any other entity is its own root.
+    pub fn model_root(&self, entity: Entity) -> Entity {
+        ModelInstance::root_of(&self.world, entity)
+    }
+
     /// What was drawn and culled in the last finished frame.
     pub fn counts(&self) -> Counts {
         self.statistics.counts
@@ -271,7 +276,9 @@ impl<S> Context<S> {
         self.time.in_fixed_step = true;
         self.input.begin_step();
         smooth::before_step(&mut self.world);
+        animation::begin_step(&mut self.world);
         let outcome = systems(self);
+        animation::end_step(&mut self.world);
         smooth::after_step(&mut self.world);
         self.input.end_step();
         self.time.in_fixed_step = false;

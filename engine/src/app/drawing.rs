@@ -7,7 +7,8 @@ use crate::overlay::canvas::Canvas;
 use crate::overlay::{Depths, banner};
 use crate::raster::{Plane, Target};
 use crate::render::subject::Subject;
-use crate::render::{FrameData, RenderScale};
+use crate::render::{FrameData, RenderScale, RenderSettings};
+use crate::scene::Environment;
 
 /// What a context's frame is drawn from. As a macro, it leaves the renderer free to be borrowed.
 macro_rules! subject {
@@ -15,7 +16,7 @@ macro_rules! subject {
         Subject {
             world: &$ctx.world,
             hierarchy: &$ctx.hierarchy,
-            environment: &$ctx.environment,
+            environment: &as_drawn(&$ctx.environment, &$ctx.settings),
             settings: &$ctx.settings,
             scale: $ctx.render_scale,
             time: $ctx.time.elapsed() as f32,
@@ -24,13 +25,22 @@ macro_rules! subject {
     };
 }
 
+/// The environment with the player's choices in place of the scene's.
+fn as_drawn(environment: &Environment, settings: &RenderSettings) -> Environment {
+    Environment {
+        samples: settings.samples.unwrap_or(environment.samples),
+        anisotropy: settings.anisotropy.unwrap_or(environment.anisotropy),
+        ..environment.clone()
+    }
+}
+
 /// Finds the cameras, and poses the meshes that they may show. Children must have been placed.
 pub(super) fn prepare<S>(ctx: &mut Context<S>) {
     ctx.renderer.prepare(&subject!(ctx), ctx.size.into());
 }
 
 pub(super) fn draw_world<S>(ctx: &mut Context<S>, pixels: &mut [u32]) {
-    let count = if ctx.gizmos.is_empty() { 0 } else { pixels.len() };
+    let count = if ctx.gizmos.is_empty() && !ctx.hud.needs_depths() { 0 } else { pixels.len() };
     ctx.depths.resize(ctx.depths.len().max(count), 0.0);
     let depths = bytemuck::cast_slice_mut(&mut ctx.depths[..count]);
     let target = Target::new(ctx.size.into(), pixels).with(Plane::Depth, depths);
@@ -40,14 +50,12 @@ pub(super) fn draw_world<S>(ctx: &mut Context<S>, pixels: &mut [u32]) {
 
 pub(super) fn paint_overlays<S>(ctx: &mut Context<S>, pixels: &mut [u32]) {
     let (width, height) = ctx.size();
-    let mut canvas = Canvas { width, height, pixels };
+    let mut canvas = Canvas::new(width, height, pixels);
+    let scale = ctx.render_scale.scale.max(RenderScale::SMALLEST);
+    let is_exact = ctx.settings.samples.unwrap_or(ctx.environment.samples) <= 1 && scale >= 1.0;
+    let error = if is_exact { 0 } else { scale.recip().ceil() as usize };
+    let depths = Depths { values: &ctx.depths, error };
     if !ctx.gizmos.is_empty() {
-        let scale = ctx.render_scale.scale.max(RenderScale::SMALLEST);
-        let is_exact = ctx.environment.samples <= 1 && scale >= 1.0;
-        let depths = Depths {
-            values: &ctx.depths,
-            error: if is_exact { 0 } else { scale.recip().ceil() as usize },
-        };
         ctx.gizmos.draw(&mut canvas, &depths, ctx.renderer.views.on_screen());
     }
     if ctx.show_statistics {
@@ -57,7 +65,7 @@ pub(super) fn paint_overlays<S>(ctx: &mut Context<S>, pixels: &mut [u32]) {
     if let Some(error) = ctx.reload_error.as_ref().filter(|_| !ctx.is_quitting()) {
         banner::show(&mut ctx.hud, error, width);
     }
-    ctx.hud.draw(&mut canvas, &ctx.workers);
+    ctx.hud.draw(&mut canvas, ctx.renderer.views.on_screen(), &depths, &ctx.workers);
 }
 
 /// Draws the world as it stands, outside any frame.
@@ -72,8 +80,9 @@ pub(super) fn draw_alone<S>(ctx: &mut Context<S>, pixels: &mut [u32]) {
 
 pub(super) fn draw_data<S>(ctx: &mut Context<S>, data: &mut FrameData) {
     ctx.hierarchy.update(&ctx.world, &ctx.workers);
-    let (subject, size) =
-        (Subject { scale: RenderScale::default(), ..subject!(ctx) }, UVec2::from(ctx.size));
+    let size = UVec2::from(ctx.size);
+    let mut subject = subject!(ctx);
+    subject.scale = RenderScale::default();
     ctx.renderer.prepare(&subject, size);
     ctx.renderer.draw(&subject, data.target(size, &ctx.world));
 }

@@ -8,6 +8,8 @@ mod commands;
 mod context;
 mod drawing;
 mod events;
+#[cfg(feature = "navigation")]
+mod navigation;
 mod options;
 pub(crate) mod recording;
 mod resources;

@@ -48,6 +48,9 @@ pub(crate) struct FrameInput {
     /// Only while it follows a target frame rate.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub render_scale: Option<f32>,
+    /// How far each scene that is being read in the background has got.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub loading: Vec<f32>,
 }
 
 pub(crate) struct Recorder {

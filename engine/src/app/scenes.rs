@@ -8,16 +8,17 @@ use serde::de::DeserializeOwned;
 
 use super::context::Context;
 use super::viewer;
-use crate::assets::{LoadedScene, Replacements, update_instances, watched};
+use crate::assets::{LoadedScene, Prefab, Reload, Replacements, update_instances, watched};
 use crate::error::{Result, warn};
+use crate::scene::Name;
 
 /// The [event](crate::Events) that is sent when an edited file has been loaded again.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Reloaded {
-    /// The absolute path of the scene, model, texture, panorama, sound or font.
+    /// The absolute path of the scene, prefab, model, texture, panorama, sound or font.
     pub path: PathBuf,
-    /// The entities of a scene's new entries, for the game to give its own components.
+    /// The entities of a scene's or a prefab's new entries, for the game to give its own components.
     pub spawned: Vec<Entity>,
 }
 
@@ -42,6 +43,48 @@ impl<S> Context<S> {
         Ok(loaded.entities)
     }
 
+    /// Reads a scene file in the background, and returns how far that has got, from 0 to 1. Call it in each
+    /// frame until it gives 1. [`Context::load_scene`] of the same path then has only to spawn the entities,
+    /// and it is also what reports a failure.
+    ///
+    /// A recording keeps each frame's progress, so a replay loads in the same frame. With no window, it is 1
+    /// in the next frame, and `load_scene` waits for the rest.
+    ///
+    /// ```
+    /// # use cubelet::prelude::*;
+    /// fn go_downstairs(ctx: &mut Context) -> Result {
+    ///     let progress = ctx.preload_scene("cellar.json");
+    ///     ctx.hud.rect(Vec2::ZERO, vec2(400.0 * progress, 8.0), Color::WHITE);
+    ///     if progress == 1.0 {
+    ///         ctx.unload_scene("hall.json");
+    ///         ctx.load_scene("cellar.json")?;
+    ///     }
+    ///     Ok(())
+    /// }
+    /// ```
+    pub fn preload_scene(&mut self, path: impl AsRef<Path>) -> f32 {
+        self.scenes.preload(path.as_ref())
+    }
+
+    /// Despawns every entity that was loaded from a file, with all that is below them, and returns whether
+    /// there was any. The environment stays. Of a file that is only being preloaded, it drops that.
+    pub fn unload_scene(&mut self, path: impl AsRef<Path>) -> bool {
+        self.physics.invalidate();
+        self.scenes.unload(path.as_ref(), &mut self.world)
+    }
+
+    /// Reads a scene file that is to be spawned many times. Its environment is ignored. In a window, edits
+    /// of its files are merged into every instance.
+    pub fn load_prefab(&mut self, path: impl AsRef<Path>) -> Result<Prefab> {
+        self.scenes.load_prefab(path.as_ref())
+    }
+
+    /// The entity with this [`Name`], or of several the one with the lowest id. It looks at
+    /// every name, so keep what it gives. Fails if there is none.
+    pub fn find(&self, name: &str) -> Result<Entity> {
+        Name::find(&self.world, name)
+    }
+
     /// Writes the world and the environment as a scene file. An old file is replaced only once the
     /// new one is whole. If anything but this call has written it, a copy is kept, with a warning.
     pub fn save_scene(&mut self, path: impl AsRef<Path>) -> Result {
@@ -62,12 +105,15 @@ impl<S> Context<S> {
         replacements.apply(&mut self.world);
 
         for outcome in self.scenes.reload_changed(&mut self.world, &mut self.environment) {
-            outcomes.push(outcome.map(|(path, scene)| {
-                self.after_loading(&scene);
-                if self.viewed_scene == Some(scene.id) {
-                    viewer::provide_camera(self, &scene);
+            outcomes.push(outcome.map(|Reload { path, spawned, scene }| {
+                self.physics.invalidate();
+                if let Some(scene) = scene {
+                    self.after_loading(&scene);
+                    if self.viewed_scene == Some(scene.id) {
+                        viewer::provide_camera(self, &scene);
+                    }
                 }
-                Reloaded { path, spawned: scene.spawned }
+                Reloaded { path, spawned }
             }));
         }
 

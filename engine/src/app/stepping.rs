@@ -3,10 +3,12 @@
 use std::ops::{Deref, DerefMut};
 use std::time::Duration;
 
+use glam::UVec2;
+
 use super::context::Context;
 use super::options::Options;
 use super::schedule::{Schedule, Stage, SystemResult};
-use super::{built_in, drawing, time};
+use super::{built_in, cameras, drawing, time};
 use crate::clock::Instant;
 use crate::error::Result;
 use crate::frame::Frame;
@@ -207,8 +209,13 @@ fn run_frame<S: 'static>(
     time::check_length(seconds)?;
     let workers = context.workers.clone();
     let (_span, start) = (workers.span(SpanKind::Frame, "frame"), Instant::now());
+    context.scenes.begin_frame();
     context.input.begin_frame();
     context.ui.begin_frame(&mut context.input, seconds);
+    let size = UVec2::from(context.size);
+    let cursor = context.input.free_cursor().filter(|_| !context.ui.has_cursor());
+    let view_at = &|pixel| cameras::view_at(&context.world, size, pixel);
+    context.hud.begin_frame(size.as_vec2(), cursor, view_at);
     schedule.begin_frame(&mut context.events);
     let fixed_steps = context.time.advance(seconds);
     if context.time.stands_still() {

@@ -2,13 +2,27 @@
 
 use std::path::Path;
 
-use super::file;
+use super::{file, json};
 use crate::error::{Result, warn};
 
 /// What is in the file at `path`, if writing to it would destroy anything.
 pub(super) fn at_risk(path: &Path) -> Result<Option<Vec<u8>>> {
     let bytes = file::is_at_risk(path).then(|| file::read(path)).transpose()?;
     Ok(bytes.filter(|bytes| !bytes.is_empty()))
+}
+
+/// Keeps a copy of the JSON file at `path` if it holds what replacing it would lose: comments, or anything
+/// at all if it no longer `loads`.
+pub(super) fn keep_if_precious(path: &Path, loads: &dyn Fn(&[u8]) -> bool) -> Result {
+    match at_risk(path)? {
+        Some(old) if !loads(&old) => {
+            keep(path, &old, "the file that is being replaced does not load")
+        }
+        Some(old) if json::has_comments(&old) => {
+            keep(path, &old, "the file that is being replaced has comments")
+        }
+        _ => Ok(()),
+    }
 }
 
 /// Writes `bytes` beside `level.json` as `level.json.bak`, or `level.json.2.bak` and so on, and says

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::{file, json};
+use super::{backup, file, json};
 use crate::error::{Error, Result, warn};
 use crate::input::{Control, Controls, Input};
 use crate::limits;
@@ -25,7 +25,7 @@ impl Input {
         let path = path.as_ref();
         let bytes = file::read_within(path, "bytes in a bindings file", limits::BINDINGS_BYTES)?;
         let mut warnings = Vec::new();
-        let bindings = json::text(&bytes).and_then(|text| parse(text, self, &mut warnings));
+        let bindings = json::text(&bytes).and_then(|text| parse(&text, self, &mut warnings));
         for (action, binding) in bindings.map_err(|error| error.at(path.display()))? {
             self.rebind(&action, binding);
         }
@@ -33,7 +33,8 @@ impl Input {
         Ok(())
     }
 
-    /// Writes every action as a bindings file, one a line, for players to edit.
+    /// Writes every action as a bindings file, one a line, for players to edit. If the old file has
+    /// comments or does not load, a copy of it is kept, with a warning.
     pub fn save_bindings(&self, path: impl AsRef<Path>) -> Result {
         let quoted = |text: String| serde_json::Value::String(text).to_string();
         file::replace(path.as_ref(), |out| {
@@ -47,6 +48,10 @@ impl Input {
                 }
                 lines.push(format!("    {}: [{}]", quoted(action.into()), controls.join(", ")));
             }
+            let loads = |old: &[u8]| {
+                json::text(old).and_then(|text| parse(&text, self, &mut Vec::new())).is_ok()
+            };
+            backup::keep_if_precious(path.as_ref(), &loads)?;
             let actions = lines.join(",\n");
             writeln!(out, "{{\n  \"version\": {VERSION},\n  \"actions\": {{\n{actions}\n  }}\n}}")?;
             Ok(())
@@ -61,7 +66,7 @@ fn parse(
 ) -> Result<BTreeMap<String, Controls>> {
     let located = |error| json::located(&error, text);
     let json = Json(text);
-    // A raw value is only skimmed, which reports a trailing comma as something else.
+    // A raw value is only skimmed, which reports some mistakes as others.
     serde_json::from_str::<serde_json::Value>(text).map_err(located)?;
     let top = json.entries(serde_json::from_str(text).map_err(located)?)?;
     // The version comes first, because a newer file may have keys that are unknown here.
@@ -90,8 +95,7 @@ struct Json<'a>(&'a str);
 
 impl<'a> Json<'a> {
     fn error(&self, at: &RawValue, cause: impl fmt::Display) -> Error {
-        let offset = at.get().as_ptr().addr() - self.0.as_ptr().addr();
-        let line = 1 + self.0[..offset].matches('\n').count();
+        let line = 1 + self.0[..json::offset_of(at.get(), self.0)].matches('\n').count();
         Error::new(cause).at(format_args!("line {line}"))
     }
 

@@ -1,17 +1,32 @@
 //! The text of a JSON file that people write, and serde's errors in the engine's words.
 
+use std::borrow::Cow;
+use std::str::Utf8Error;
+
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::file;
 use super::lossy_values::LossyValues;
+use super::{comments, file};
 use crate::error::{Error, Result};
 
-/// The text in a file's bytes.
-pub(crate) fn text(bytes: &[u8]) -> Result<&str> {
+/// The text in a file's bytes, with spaces in place of its comments and trailing commas.
+pub(crate) fn text(bytes: &[u8]) -> Result<Cow<'_, str>> {
     let bytes = file::utf8(bytes)?;
-    str::from_utf8(bytes)
-        .map_err(|error| Error::new("not UTF-8 text").at(place(bytes, error.valid_up_to())))
+    let refuse =
+        |error: Utf8Error| Error::new("not UTF-8 text").at(place(bytes, error.valid_up_to()));
+    Ok(comments::blank_out(str::from_utf8(bytes).map_err(refuse)?))
+}
+
+/// Whether somebody has written a comment in a file, which the engine would not write back.
+pub(crate) fn has_comments(bytes: &[u8]) -> bool {
+    let slashes = |bytes: &[u8]| bytes.iter().filter(|&&byte| byte == b'/').count();
+    text(bytes).is_ok_and(|strict| slashes(strict.as_bytes()) < slashes(bytes))
+}
+
+/// Where in `text` a slice of it starts.
+pub(crate) fn offset_of(part: &str, text: &str) -> usize {
+    part.as_ptr().addr() - text.as_ptr().addr()
 }
 
 /// Refuses the `text` that was written for a `value`, if reading it would fail or give another value.
@@ -44,13 +59,10 @@ pub(crate) fn cause(error: &serde_json::Error) -> Error {
 /// The line and column in `text`, then the cause.
 pub(crate) fn located(error: &serde_json::Error, text: &str) -> Error {
     let lines = text.split_inclusive('\n').take(error.line().saturating_sub(1));
-    let mut offset = lines.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
+    let offset = lines.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
     let mut cause = cause(error).to_string();
-    if cause == "trailing comma" {
-        // serde_json points at the bracket, which is often on a later line.
-        offset = text.get(..offset).and_then(|before| before.rfind(',')).unwrap_or(offset);
-    } else if error.is_syntax() && (cause.starts_with("expected") || cause.starts_with("key")) {
-        // Shows the comment, the NaN or the wrong kind of quote.
+    if error.is_syntax() && (cause.starts_with("expected") || cause.starts_with("key")) {
+        // Shows the NaN or the wrong kind of quote.
         let rest = text.get(offset..).and_then(|rest| rest.lines().next()).unwrap_or_default();
         cause += &format!(", found {:?}", String::from_iter(rest.chars().take(16)));
     }

@@ -2,8 +2,10 @@
 
 mod backup;
 mod bindings;
+mod comments;
 pub(crate) mod data_files;
 pub(crate) mod file;
+mod folders;
 mod font;
 mod foreign;
 mod golden;
@@ -19,9 +21,11 @@ mod sound;
 mod table;
 pub(crate) mod watched;
 
+pub use folders::{asset_path, player_path};
 pub(crate) use model::update_instances;
 pub use model::{Model, ModelInstance};
 pub(crate) use replacements::Replacements;
 pub use saved_game::{load_json, save_json};
-pub(crate) use scene::{LoadedScene, SceneId, Scenes, ViewerControl, check_scene_name};
+pub(crate) use scene::{LoadedScene, Reload, SceneId, Scenes, ViewerControl, check_scene_name};
+pub use scene::{Prefab, PrefabInstance};
 pub(crate) use sound::WavWriter;

@@ -12,7 +12,7 @@ use crate::error::Result;
 ///
 /// The old file stays whole until the new one is. A value that [`load_json`] could not read back as
 /// it is, such as one with a NaN or an infinity in it, is refused. If the old file does not load as a `T`,
-/// a copy of it is kept, with a warning.
+/// or has comments, a copy of it is kept, with a warning.
 ///
 /// ```
 /// # let folder = tempfile::tempdir()?;
@@ -27,14 +27,13 @@ pub fn save_json<T: Serialize + DeserializeOwned>(path: impl AsRef<Path>, value:
     file::replace(path, |out| {
         let text = serde_json::to_string_pretty(value).map_err(|error| json::cause(&error))?;
         json::check_round_trip(value, &text)?;
-        if let Some(old) = backup::at_risk(path)?.filter(|old| parse::<T>(old).is_err()) {
-            backup::keep(path, &old, "the file that is being replaced does not load")?;
-        }
+        backup::keep_if_precious(path, &|old| parse::<T>(old).is_ok())?;
         Ok(writeln!(out, "{text}")?)
     })
 }
 
-/// Reads a JSON file, such as one from [`save_json`]. An error names the file and the line.
+/// Reads a JSON file, such as one from [`save_json`]. It may have comments and trailing commas. An
+/// error names the file and the line.
 pub fn load_json<T: DeserializeOwned>(path: impl AsRef<Path>) -> Result<T> {
     let path = path.as_ref();
     parse(&file::read(path)?).map_err(|error| error.at(path.display()))
@@ -42,5 +41,5 @@ pub fn load_json<T: DeserializeOwned>(path: impl AsRef<Path>) -> Result<T> {
 
 fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     let text = json::text(bytes)?;
-    serde_json::from_str(text).map_err(|error| json::located(&error, text))
+    serde_json::from_str(&text).map_err(|error| json::located(&error, &text))
 }

@@ -16,7 +16,7 @@ use crate::error::{Error, Result};
 use crate::loaded::{Loaded, Origin};
 
 /// A weak handle to something that was loaded, through which it can be given a newer version.
-pub(super) trait Follower: Any {
+pub(super) trait Follower: Any + Send {
     type Data;
 
     /// Whether it draws on other files than its own. Those are reloaded first.
@@ -64,7 +64,7 @@ pub(super) fn load<T: Decode>(path: &Path) -> Result<Loaded<T>> {
 }
 
 /// The followers of one file, whatever their type.
-trait Followers: Any {
+trait Followers: Any + Send {
     /// Drops those that are out of use, and returns how many are left.
     fn prune(&mut self) -> usize;
     /// Takes over others of the same type.
@@ -117,6 +117,16 @@ struct Watched {
 thread_local!(static WATCHED: RefCell<Watched> = RefCell::default());
 
 impl Watched {
+    /// Where both watch a file, this one's idea of it stays, since its followers may have missed an edit.
+    fn join(&mut self, others: BTreeMap<Key, Entry>) {
+        for (key, other) in others {
+            match self.entries.get_mut(&key) {
+                Some(entry) => entry.followers.absorb(other.followers),
+                None => _ = self.entries.insert(key, other),
+            }
+        }
+    }
+
     fn prune(&mut self) {
         self.room = 0;
         self.entries.retain(|_, entry| {
@@ -173,15 +183,26 @@ pub(crate) fn reload_changed(replacements: &mut Replacements) -> Vec<Result<Path
         }
     }
     WATCHED.with_borrow_mut(|watched| {
-        for (key, added) in std::mem::replace(&mut watched.entries, entries) {
-            match watched.entries.get_mut(&key) {
-                Some(entry) => entry.followers.absorb(added.followers),
-                None => _ = watched.entries.insert(key, added),
-            }
-        }
+        let added = std::mem::replace(&mut watched.entries, entries);
+        watched.join(added);
         watched.reloads += outcomes.iter().flatten().count() as u64;
     });
     outcomes
+}
+
+/// All that one thread was watching.
+pub(super) struct Handover(BTreeMap<Key, Entry>);
+
+/// Ends this thread's watching, for another thread to [`take_over`].
+pub(super) fn hand_over() -> Handover {
+    Handover(WATCHED.take().entries)
+}
+
+pub(super) fn take_over(Handover(entries): Handover) {
+    WATCHED.with_borrow_mut(|watched| {
+        watched.prune();
+        watched.join(entries);
+    });
 }
 
 /// A number that changes whenever something is reloaded on this thread, by whichever app.

@@ -1,9 +1,10 @@
 //! The axis-aligned bounding box.
 
 use glam::{Affine3, Mat3, Vec3};
+use serde::{Deserialize, Serialize};
 
 /// A box whose sides follow the axes.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Aabb {
     /// The corner with the least coordinates.
     pub min: Vec3,

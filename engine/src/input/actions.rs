@@ -6,9 +6,10 @@ use std::sync::PoisonError;
 
 use glam::Vec2;
 
-use super::control::{Control, Controls, Source};
-use super::devices::Key;
-use super::state::{Input, Switch};
+use super::control::{Control, Controls};
+use super::devices::{Key, Source};
+use super::drag::Drag;
+use super::state::Input;
 use crate::error::warn;
 
 /// What [`Input`] can be asked about: an action's name, or a key, button, axis or [`Control`].
@@ -64,18 +65,6 @@ impl Control {
             }
             _ => (player == 0).then_some(self),
         }
-    }
-
-    fn hears(&self, pad: Option<u8>) -> bool {
-        self.pad.is_none() || self.pad == pad
-    }
-
-    pub(super) fn is_among(&self, switches: &[Switch]) -> bool {
-        let is_axis = matches!(self.source, Source::MouseAxis(_) | Source::PadAxis(_));
-        let negative = is_axis && self.scale < 0.0;
-        switches.iter().any(|switch| {
-            switch.source == self.source && switch.negative == negative && self.hears(switch.pad)
-        })
     }
 }
 
@@ -157,11 +146,34 @@ impl Input {
     #[track_caller]
     pub fn delta<'a>(&self, signal: impl Into<Signal<'a>>, seconds: f32) -> f32 {
         let signal = signal.into();
-        let travel = self.controls(&signal).map(|control| match control.source {
-            Source::MouseAxis(axis) => self.changes().travel[axis as usize] * control.scale,
-            _ => 0.0,
+        let travel = self.controls(&signal).flat_map(|control| {
+            let own = self.changes().travel.iter().filter(move |(axis, chord, _)| {
+                control.source == Source::MouseAxis(*axis) && chord.suits(control.modifiers)
+            });
+            own.map(move |(.., by)| by * control.scale)
         });
         self.axis(signal) * seconds + travel.sum::<f32>()
+    }
+
+    /// The way that the cursor has gone since a mouse button went down. A drag is seen in each frame and
+    /// fixed step while it lasts, and once more when it [is over](Drag::is_over), however short it was.
+    ///
+    /// ```
+    /// # use cubelet::prelude::*;
+    /// let mut input = Input::default();
+    /// input.send(InputEvent::Cursor(10.0, 10.0));
+    /// input.press(MouseButton::Left);
+    /// input.send(InputEvent::Cursor(50.0, 30.0));
+    /// input.release(MouseButton::Left);
+    /// let drag = input.drag(MouseButton::Left).unwrap();
+    /// assert_eq!((drag.start, drag.end, drag.is_over), (vec2(10.0, 10.0), vec2(50.0, 30.0), true));
+    /// ```
+    #[track_caller]
+    pub fn drag<'a>(&self, signal: impl Into<Signal<'a>>) -> Option<Drag> {
+        self.controls(&signal.into()).find_map(|control| match control.source {
+            Source::MouseButton(button) => self.changes().drags.of(button, control.modifiers),
+            _ => None,
+        })
     }
 
     #[track_caller]
@@ -182,7 +194,7 @@ impl Input {
     /// Names the line of the game that asked, once for each action.
     #[cold]
     #[track_caller]
-    fn warn_of_unbound(&self, action: &str) {
+    pub(super) fn warn_of_unbound(&self, action: &str) {
         let mut reported = self.reported_unbound.lock().unwrap_or_else(PoisonError::into_inner);
         if !reported.contains(action) {
             reported.insert(action.to_owned());
@@ -196,6 +208,8 @@ impl Input {
             return f32::from(control.is_among(&self.held));
         };
         let pads = self.pads().filter(|&pad| control.hears(Some(pad)));
+        let pads =
+            pads.filter(|&pad| self.chord(control.source, Some(pad)).suits(control.modifiers));
         pads.map(|pad| self.pad_axis(pad, axis)).sum::<f32>().clamp(-1.0, 1.0)
     }
 }

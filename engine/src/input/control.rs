@@ -4,50 +4,23 @@ use std::fmt::{self, Display};
 use std::ops::{BitOr, Mul, Neg};
 use std::str::FromStr;
 
-use super::devices::{Key, MouseAxis, MouseButton, PadAxis, PadButton};
+use super::chord::{Modifier, Modifiers};
+use super::devices::{Key, MouseAxis, MouseButton, PadAxis, PadButton, Source};
 use crate::error::{Error, Result};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Source {
-    Key(Key),
-    MouseButton(MouseButton),
-    MouseAxis(MouseAxis),
-    PadButton(PadButton),
-    PadAxis(PadAxis),
-}
-
-impl Source {
-    pub(super) fn name(self) -> &'static str {
-        match self {
-            Self::Key(key) => key.name(),
-            Self::MouseButton(button) => button.name(),
-            Self::MouseAxis(axis) => axis.name(),
-            Self::PadButton(button) => button.name(),
-            Self::PadAxis(axis) => axis.name(),
-        }
-    }
-
-    /// Whether it is the mouse's movement, which no menu takes for a press.
-    pub(super) fn is_motion(self) -> bool {
-        matches!(self, Self::MouseAxis(MouseAxis::X | MouseAxis::Y))
-    }
-
-    pub fn is_pad(self) -> bool {
-        matches!(self, Self::PadButton(_) | Self::PadAxis(_))
-    }
-}
 
 /// A key, button or axis, with the weight that it has in an action.
 ///
-/// `-Key::A` pulls an axis the other way, `MouseAxis::X * 0.002` scales one, and
-/// `PadButton::South.on_pad(1)` listens to one pad and not to all. As text, which is how a bindings
-/// file holds them, these are `-A`, `mouse.X * 0.002` and `pad1.South`.
+/// `-Key::A` pulls an axis the other way, `MouseAxis::X * 0.002` scales one,
+/// `PadButton::South.on_pad(1)` listens to one pad and not to all, and `Key::Z.with(Modifier::Ctrl)` is a
+/// chord. As text, which is how a bindings file holds them, these are `-A`, `mouse.X * 0.002`,
+/// `pad1.South` and `Ctrl+Z`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Control {
     pub(crate) source: Source,
     /// `None` is every pad.
     pub(super) pad: Option<u8>,
     pub(crate) scale: f32,
+    pub(crate) modifiers: Modifiers,
 }
 
 /// The controls of one action, joined by `|`: `Key::D | -Key::A | PadAxis::LeftX`.
@@ -86,7 +59,7 @@ macro_rules! sources {
     ($($kind:ident),*) => {$(
         impl From<$kind> for Control {
             fn from(source: $kind) -> Self {
-                Self { source: Source::$kind(source), pad: None, scale: 1.0 }
+                Self { source: Source::$kind(source), pad: None, scale: 1.0, modifiers: Modifiers::default() }
             }
         }
     )*};
@@ -94,6 +67,15 @@ macro_rules! sources {
 
 macro_rules! operators {
     ($($kind:ident),*) => {$(
+        impl $kind {
+            /// This control as a chord, which counts only if the modifier was down when it was pressed.
+            #[must_use]
+            pub fn with(self, modifier: Modifier) -> Control {
+                let control = Control::from(self);
+                Control { modifiers: control.modifiers.with(modifier), ..control }
+            }
+        }
+
         impl Mul<f32> for $kind {
             type Output = Control;
 
@@ -124,6 +106,13 @@ macro_rules! operators {
 sources!(Key, MouseButton, MouseAxis, PadButton, PadAxis);
 operators!(Key, MouseButton, MouseAxis, PadButton, PadAxis, Control);
 
+impl Control {
+    /// The same control, as no chord.
+    pub(crate) fn alone(self) -> Self {
+        Self { modifiers: Modifiers::default(), ..self }
+    }
+}
+
 impl PadButton {
     /// This button of one pad alone. Pads are numbered from 0.
     pub fn on_pad(self, pad: u8) -> Control {
@@ -143,6 +132,7 @@ impl Display for Control {
         if self.scale < 0.0 {
             out.write_str("-")?;
         }
+        write!(out, "{}", self.modifiers)?;
         match (self.source, self.pad) {
             (Source::Key(_), _) => {}
             (Source::MouseButton(_) | Source::MouseAxis(_), _) => out.write_str("mouse.")?,
@@ -165,8 +155,13 @@ impl FromStr for Control {
         let scale = scale.trim().parse().ok().filter(|scale: &f32| scale.is_finite());
         let scale = scale.ok_or_else(|| format!("{text:?} needs a number after its *"))?;
         let (name, sign) = name.trim().strip_prefix('-').map_or((name, 1.0), |name| (name, -1.0));
-        let name = name.trim();
-        let control = Self::named(name).ok_or_else(|| format!("no control named {name:?}"))?;
+        let mut names = name.rsplit('+').map(str::trim);
+        let name = names.next().unwrap_or_default();
+        let mut control = Self::named(name).ok_or_else(|| format!("no control named {name:?}"))?;
+        for name in names {
+            let unknown = || format!("no modifier named {name:?}, such as Ctrl or LeftBumper");
+            control = control.with(Modifier::named(name).ok_or_else(unknown)?);
+        }
         Ok(control * sign * scale)
     }
 }
@@ -203,6 +198,9 @@ mod tests {
             (MouseButton::Left.into(), "mouse.Left"),
             (MouseAxis::Y * -0.0025, "-mouse.Y * 0.0025"),
             (PadButton::South.on_pad(1), "pad1.South"),
+            (Key::Z.with(Modifier::Shift).with(Modifier::Ctrl), "Ctrl+Shift+Z"),
+            (-MouseAxis::Wheel.with(Modifier::Alt), "-Alt+mouse.Wheel"),
+            (PadButton::West.with(Modifier::LeftBumper), "LeftBumper+pad.West"),
             (-PadAxis::LeftTrigger, "-pad.LeftTrigger"),
         ] {
             assert_eq!(control.to_string(), text);

@@ -95,3 +95,34 @@ impl PadAxis {
         }
     }
 }
+
+/// Any key, button or axis.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Source {
+    Key(Key),
+    MouseButton(MouseButton),
+    MouseAxis(MouseAxis),
+    PadButton(PadButton),
+    PadAxis(PadAxis),
+}
+
+impl Source {
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::Key(key) => key.name(),
+            Self::MouseButton(button) => button.name(),
+            Self::MouseAxis(axis) => axis.name(),
+            Self::PadButton(button) => button.name(),
+            Self::PadAxis(axis) => axis.name(),
+        }
+    }
+
+    /// Whether it is the mouse's movement, which no menu takes for a press.
+    pub(super) fn is_motion(self) -> bool {
+        matches!(self, Self::MouseAxis(MouseAxis::X | MouseAxis::Y))
+    }
+
+    pub fn is_pad(self) -> bool {
+        matches!(self, Self::PadButton(_) | Self::PadAxis(_))
+    }
+}

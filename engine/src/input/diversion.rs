@@ -1,9 +1,10 @@
 //! Lending the devices to a menu. While it has them, the game's controls are at rest, and the menu
 //! follows the events with an [`Input`] of its own.
 
+use super::chord::Modifiers;
 use super::control::Control;
 use super::event::InputEvent;
-use super::state::Input;
+use super::state::{Input, Touch};
 
 impl Input {
     /// Releases every control and holds later events back. Returns the controls as they were.
@@ -11,9 +12,10 @@ impl Input {
         let mut devices = Self::default();
         (devices.held, devices.pads) = (self.held.clone(), self.pads.clone());
         devices.cursor = self.cursor;
-        while let Some(switch) = self.held.first() {
-            self.release_all(switch.pad);
+        while let Some(touch) = self.held.first() {
+            self.release_all(touch.switch.pad);
         }
+        self.claim.interrupt();
         self.pads.values_mut().for_each(|axes| axes.fill(0.0));
         self.diverted = Some(Vec::new());
         devices
@@ -28,18 +30,28 @@ impl Input {
     /// for the button that the menu has `spent`.
     pub(crate) fn resume(&mut self, devices: Self, spent: Option<Control>) {
         (self.held, self.pads) = (devices.held, devices.pads);
-        self.held.retain(|&switch| !spent.is_some_and(|spent| spent.is_among(&[switch])));
+        self.held.retain(|&touch| !spent.is_some_and(|spent| spent.is_among(&[touch])));
         for event in self.diverted.take().unwrap_or_default() {
             self.send(event);
         }
     }
 
-    /// What was pressed since the last frame, as controls with a scale of 1 or -1.
+    /// What was pressed since the last frame, as controls with a scale of 1 or -1 and no modifiers.
     pub(crate) fn presses(&self) -> impl Iterator<Item = Control> {
-        let presses = self.changes().pressed.iter().map(|switch| {
+        let presses = self.changes().pressed.iter().map(|Touch { switch, .. }| {
             let scale = if switch.negative { -1.0 } else { 1.0 };
-            Control { source: switch.source, pad: switch.pad, scale }
+            Control {
+                source: switch.source,
+                pad: switch.pad,
+                scale,
+                modifiers: Modifiers::default(),
+            }
         });
         presses.filter(|press| !press.source.is_motion())
+    }
+
+    /// One of the [`Input::presses`], as a chord with all the modifiers that are down.
+    pub(crate) fn as_chord(&self, press: Control) -> Control {
+        Control { modifiers: self.chord(press.source, press.pad).held, ..press }
     }
 }

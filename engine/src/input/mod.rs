@@ -2,9 +2,12 @@
 
 mod actions;
 pub(crate) mod cameras;
+mod chord;
+pub(crate) mod claim;
 mod control;
 mod devices;
 mod diversion;
+mod drag;
 mod event;
 pub(crate) mod rebinding;
 mod rumble;
@@ -13,9 +16,11 @@ mod typing;
 
 pub use actions::Signal;
 pub use cameras::{FlyControl, FollowControl, OrbitControl};
-pub(crate) use control::Source;
+pub use chord::Modifier;
 pub use control::{Control, Controls};
+pub(crate) use devices::Source;
 pub use devices::{Key, MouseAxis, MouseButton, PadAxis, PadButton};
+pub use drag::Drag;
 pub use event::InputEvent;
 pub use rumble::Rumble;
 pub use state::Input;

@@ -2,8 +2,8 @@
 
 use std::fmt::{self, Display, Write};
 
-use super::control::{Control, Controls, Source};
-use super::devices::{MouseAxis, PadAxis};
+use super::control::{Control, Controls};
+use super::devices::{MouseAxis, PadAxis, Source};
 use super::state::Input;
 
 impl Input {
@@ -11,6 +11,35 @@ impl Input {
     /// action has the controls that [`Input::bind`] gave it.
     pub fn reset_bindings(&mut self) {
         self.actions.append(&mut self.defaults);
+    }
+
+    /// What the player presses for an action, in a player's words, such as `Space`, `Ctrl+Z` or
+    /// `Left stick up`. It is the first such control on the kind of device that was pressed last, or else
+    /// on the other. A `-` before the name asks for the other direction of an axis.
+    ///
+    /// ```
+    /// # use cubelet::prelude::*;
+    /// let mut input = Input::default();
+    /// input.bind("open", Key::E | PadButton::West);
+    /// assert_eq!(format!("{} opens", input.hint("open")), "E opens");
+    /// input.tap(PadButton::South);
+    /// assert_eq!(input.hint("open").to_string(), "West");
+    /// ```
+    #[track_caller]
+    pub fn hint(&self, action: &str) -> impl Display + use<> {
+        let (action, direction) = match action.strip_prefix('-') {
+            Some(name) if self.binding(action).is_none() => (name, -1.0),
+            _ => (action, 1.0),
+        };
+        if self.binding(action).is_none() {
+            self.warn_of_unbound(action);
+        }
+        let first = |is_pad, direction| Slot { action, direction, is_pad }.presses(self).next();
+        // An action that is only ever pressed may have a control with a minus sign, such as the wheel's.
+        let on = |is_pad| {
+            first(is_pad, Some(direction)).or(first(is_pad, None).filter(|_| direction > 0.0))
+        };
+        Hint(on(self.is_pad_latest).or(on(!self.is_pad_latest)))
     }
 
     /// Changes the controls of an action that exists, and remembers the game's own.
@@ -38,18 +67,29 @@ impl Slot<'_> {
         controls(input.binding(self.action)).filter_map(move |control| self.press_for(control))
     }
 
+    /// Whether the game has bound a chord here. The player is then asked for one too.
+    pub fn takes_chords(self, input: &Input) -> bool {
+        let mut original = controls(input.defaults.get(self.action).or(input.binding(self.action)));
+        original.any(|control| control.modifiers.count() > 0 && self.press_for(control).is_some())
+    }
+
     /// Replaces the slot's controls with what the player has pressed, or with nothing.
     pub fn fill(self, input: &mut Input, pressed: Option<Control>) {
         let now = input.binding(self.action);
         let original = || controls(input.defaults.get(self.action).or(now));
-        let new = pressed.map(|Control { source, scale, .. }| {
+        let new = pressed.map(|Control { source, scale, modifiers, .. }| {
             // An action of one player's stays with that player's pad, and keeps its strength.
             let pad = original().find_map(|old| old.pad).filter(|_| self.is_pad);
             let replaced = original().find(|&old| {
                 self.press_for(old).is_some() && is_wheel(old.source) == is_wheel(source)
             });
             let strength = replaced.map_or(1.0, |old| old.scale.abs());
-            Control { source, pad, scale: scale * self.direction.unwrap_or(1.0) * strength }
+            Control {
+                source,
+                pad,
+                scale: scale * self.direction.unwrap_or(1.0) * strength,
+                modifiers,
+            }
         });
         let kept = controls(now).filter(|&control| self.press_for(control).is_none());
         input.rebind(self.action, kept.chain(new).collect());
@@ -85,9 +125,21 @@ pub(crate) struct Press(Control);
 impl Press {
     /// Whether one movement of a finger can be both.
     pub fn overlaps(self, Self(other): Self) -> bool {
-        let Control { source, pad, scale } = self.0;
-        (source, scale) == (other.source, other.scale)
+        let Control { source, pad, scale, modifiers } = self.0;
+        (source, scale, modifiers) == (other.source, other.scale, other.modifiers)
             && pad.zip(other.pad).is_none_or(|(own, other)| own == other)
+    }
+}
+
+/// A press, or a dash for an action that has no control.
+struct Hint(Option<Press>);
+
+impl Display for Hint {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0 {
+            Some(press) => press.fmt(out),
+            None => out.write_str("–"),
+        }
     }
 }
 
@@ -107,7 +159,7 @@ impl Display for Press {
                 None => ("", name.trim_start_matches("Digit")),
             },
         };
-        out.write_str(device)?;
+        write!(out, "{:#}{device}", self.0.modifiers)?;
         // `ShiftLeft` becomes `Shift left`.
         for (index, letter) in name.char_indices() {
             if index > 0 && letter.is_ascii_uppercase() {
@@ -135,6 +187,8 @@ mod tests {
             ("-mouse.Wheel", "Wheel down"),
             ("pad.DpadUp", "D-pad up"),
             ("pad1.LeftTrigger", "Left trigger"),
+            ("shift+ctrl+Z", "Ctrl+Shift+Z"),
+            ("LeftBumper+pad.West", "Left bumper+West"),
             ("-pad.RightX", "Right stick left"),
         ] {
             assert_eq!(Press(control.parse().unwrap()).to_string(), words);

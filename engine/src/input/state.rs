@@ -5,8 +5,11 @@ use std::sync::Mutex;
 
 use glam::Vec2;
 
-use super::control::{Control, Controls, Source};
-use super::devices::{Key, MouseAxis, MouseButton, PadAxis, PadButton};
+use super::chord::{Chord, Modifier, Modifiers};
+use super::claim::{Claim, Situation};
+use super::control::{Control, Controls};
+use super::devices::{Key, MouseAxis, MouseButton, PadAxis, PadButton, Source};
+use super::drag::Drags;
 use super::event::InputEvent;
 use super::rumble::Rumble;
 
@@ -30,13 +33,38 @@ pub(super) struct Switch {
     pub negative: bool,
 }
 
+/// A switch that went down, and the modifiers that were down then.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Touch {
+    pub switch: Switch,
+    pub chord: Chord,
+}
+
+impl Control {
+    pub(super) fn hears(&self, pad: Option<u8>) -> bool {
+        self.pad.is_none() || self.pad == pad
+    }
+
+    pub(super) fn is_among(&self, touches: &[Touch]) -> bool {
+        let is_axis = matches!(self.source, Source::MouseAxis(_) | Source::PadAxis(_));
+        let negative = is_axis && self.scale < 0.0;
+        touches.iter().any(|Touch { switch, chord }| {
+            switch.source == self.source
+                && switch.negative == negative
+                && self.hears(switch.pad)
+                && chord.suits(self.modifiers)
+        })
+    }
+}
+
 /// What happened since a reader last looked.
 #[derive(Debug, Default)]
 pub(super) struct Changes {
-    pub pressed: Vec<Switch>,
-    pub released: Vec<Switch>,
-    /// By [`MouseAxis`].
-    pub travel: [f32; 3],
+    pub pressed: Vec<Touch>,
+    pub released: Vec<Touch>,
+    /// How far each [`MouseAxis`] moved, under each chord.
+    pub travel: Vec<(MouseAxis, Chord, f32)>,
+    pub drags: Drags,
     pub cursor_freed: bool,
 }
 
@@ -44,7 +72,8 @@ impl Changes {
     fn clear(&mut self) {
         self.pressed.clear();
         self.released.clear();
-        self.travel = [0.0; 3];
+        self.travel.clear();
+        self.drags.mark_seen();
         self.cursor_freed = false;
     }
 }
@@ -67,7 +96,7 @@ pub struct Input {
     pub(super) actions: BTreeMap<String, Controls>,
     /// Behind a lock, because input is read through a shared reference, on any thread.
     pub(super) reported_unbound: Mutex<BTreeSet<String>>,
-    pub(super) held: Vec<Switch>,
+    pub(super) held: Vec<Touch>,
     /// The raw axes of each pad that is plugged in, by [`PadAxis`].
     pub(super) pads: BTreeMap<u8, [f32; 6]>,
     /// Frames and fixed steps come at their own rates, so each is told of a change separately.
@@ -84,13 +113,16 @@ pub struct Input {
     pub(super) defaults: BTreeMap<String, Controls>,
     /// While a menu is open, the events that it has yet to read.
     pub(super) diverted: Option<Vec<InputEvent>>,
+    pub(crate) claim: Claim,
+    /// Whether the latest press was on a pad.
+    pub(super) is_pad_latest: bool,
 }
 
-/// Nothing is held, and the camera controls' actions are bound.
+/// Nothing is held, and the engine's own actions are bound.
 impl Default for Input {
     fn default() -> Self {
         Self {
-            actions: camera_actions(),
+            actions: built_in_actions(),
             reported_unbound: Mutex::default(),
             held: Vec::new(),
             pads: BTreeMap::new(),
@@ -103,13 +135,15 @@ impl Default for Input {
             focused: true,
             defaults: BTreeMap::new(),
             diverted: None,
+            claim: Claim::default(),
+            is_pad_latest: false,
             events: Vec::new(),
             rumbles: Vec::new(),
         }
     }
 }
 
-fn camera_actions() -> BTreeMap<String, Controls> {
+fn built_in_actions() -> BTreeMap<String, Controls> {
     use {Key::*, PadAxis::*, PadButton::*};
     let actions = [
         ("move_right", D | -A | LeftX),
@@ -120,6 +154,8 @@ fn camera_actions() -> BTreeMap<String, Controls> {
         ("look_up", ArrowUp | -ArrowDown | RightY | (MouseAxis::Y * -0.00125)),
         ("look_drag", MouseButton::Left | MouseButton::Right),
         ("zoom", RightBumper | -LeftBumper | (MouseAxis::Wheel * 0.1)),
+        ("pan_drag", MouseButton::Middle.into()),
+        ("next_panel", Tab | Select),
     ];
     actions.map(|(name, controls)| (name.to_owned(), controls)).into()
 }
@@ -131,11 +167,15 @@ impl Input {
         if !event.is_finite() {
             return;
         }
+        self.note_device(event);
         if let Some(diverted) = &mut self.diverted {
             diverted.push(event);
             if !event.is_for_everyone() {
                 return;
             }
+        }
+        if self.is_taken_by_panel(event) {
+            return;
         }
         if matches!(event, InputEvent::Text(letter) if letter.is_control() || self.is_shortcut()) {
             return;
@@ -145,7 +185,17 @@ impl Input {
         match event {
             InputEvent::Key(key, down) => self.flip(button(Source::Key(key), None), down),
             InputEvent::MouseButton(which, down) => {
-                self.flip(button(Source::MouseButton(which), None), down);
+                let switch = button(Source::MouseButton(which), None);
+                let start = self.cursor.filter(|_| down && !self.is_down(switch));
+                let chord = self.chord(switch.source, None);
+                for changes in [&mut self.frame, &mut self.step] {
+                    match start {
+                        Some(start) => changes.drags.begin(which, chord, start),
+                        None if !down => changes.drags.end(which),
+                        None => {}
+                    }
+                }
+                self.flip(switch, down);
             }
             InputEvent::Motion(x, y) => {
                 let longest = if self.mouse_is_absolute { SHORT_MOTION } else { LONGEST_MOTION };
@@ -156,6 +206,8 @@ impl Input {
             }
             InputEvent::Cursor(x, y) => {
                 let now = Vec2::new(x, y);
+                self.frame.drags.move_to(now);
+                self.step.drags.move_to(now);
                 let is_motion = self.mouse_is_absolute && self.diverted.is_none();
                 if let Some(before) = self.cursor.replace(now).filter(|_| is_motion) {
                     self.move_mouse(now - before);
@@ -195,9 +247,68 @@ impl Input {
         }
     }
 
+    fn note_device(&mut self, event: InputEvent) {
+        match event {
+            InputEvent::Key(_, true) | InputEvent::MouseButton(_, true) => {
+                self.is_pad_latest = false
+            }
+            InputEvent::PadButton(_, _, true) => self.is_pad_latest = true,
+            InputEvent::PadAxis(_, _, value) => self.is_pad_latest |= value.abs() >= AXIS_PRESS,
+            InputEvent::PadPlugged(_, false) => self.is_pad_latest = false,
+            _ => {}
+        }
+    }
+
+    fn is_taken_by_panel(&mut self, event: InputEvent) -> bool {
+        if self.claim.is_idle() {
+            return false;
+        }
+        let button = |source, pad| Some(Switch { source, pad, negative: false });
+        let pressed = match event {
+            InputEvent::Key(key, true) => button(Source::Key(key), None),
+            InputEvent::PadButton(pad, which, true) => button(Source::PadButton(which), Some(pad)),
+            _ => None,
+        };
+        // The game must get the release of what it holds, even if the press is repeated.
+        if pressed.is_some_and(|switch| self.is_down(switch)) {
+            return false;
+        }
+        let is_next_panel = pressed.is_some_and(|switch| {
+            let touch = [Touch { switch, chord: self.chord(switch.source, switch.pad) }];
+            let controls = self.actions.get("next_panel").map_or(&[][..], Controls::as_slice);
+            controls.iter().any(|control| control.is_among(&touch))
+        });
+        let cursor = self.free_cursor();
+        self.claim.takes(event, Situation { cursor, is_next_panel })
+    }
+
+    /// Where the cursor is, if the player can point at things with it.
+    pub(crate) fn free_cursor(&self) -> Option<Vec2> {
+        self.cursor.filter(|_| !self.cursor_captured && self.diverted.is_none())
+    }
+
+    fn is_down(&self, switch: Switch) -> bool {
+        self.held.iter().any(|touch| touch.switch == switch)
+    }
+
+    /// The chord that a press of `source` makes now.
+    pub(super) fn chord(&self, source: Source, pad: Option<u8>) -> Chord {
+        let others = self.held.iter().map(|touch| touch.switch).filter(|it| it.source != source);
+        let others = others.filter(|it| it.pad.zip(pad).is_none_or(|(one, other)| one == other));
+        let modifiers = others.filter_map(|switch| Modifier::of(switch.source));
+        let held = modifiers.fold(Modifiers::default(), Modifiers::with);
+        if held.count() == 0 {
+            return Chord::default();
+        }
+        let controls = self.actions.values().flat_map(Controls::as_slice);
+        let chords = controls.filter(|it| it.source == source).map(|it| it.modifiers);
+        let longest = chords.filter(|&it| held.includes(it)).max_by_key(|it| it.count());
+        Chord { held, bound: longest.unwrap_or_default() }
+    }
+
     /// Whether a letter's key is a command now. AltGr types, though it can come with Control.
     fn is_shortcut(&self) -> bool {
-        let is_held = |key| self.held.iter().any(|switch| switch.source == Source::Key(key));
+        let is_held = |key| self.held.iter().any(|touch| touch.switch.source == Source::Key(key));
         [Key::ControlLeft, Key::ControlRight, Key::SuperLeft, Key::SuperRight]
             .into_iter()
             .any(is_held)
@@ -205,10 +316,18 @@ impl Input {
     }
 
     /// Sends the event that puts a control at `value`, for tests. A button is down when `value` is
-    /// not 0, the mouse moves by it, and a pad control that names no pad is pad 0's.
+    /// not 0, the mouse moves by it, and a pad control that names no pad is pad 0's. A chord's modifiers
+    /// go down and come up with it.
     pub fn set(&mut self, control: impl Into<Control>, value: f32) {
-        let Control { source, pad, scale } = control.into();
-        let (pad, value) = (pad.unwrap_or(0), value * scale);
+        let Control { source, pad, scale, modifiers } = control.into();
+        let pad = pad.unwrap_or(0);
+        for modifier in modifiers.iter() {
+            self.set_source(modifier.source(), pad, f32::from(value != 0.0));
+        }
+        self.set_source(source, pad, value * scale);
+    }
+
+    fn set_source(&mut self, source: Source, pad: u8, value: f32) {
         self.send(match source {
             Source::Key(key) => InputEvent::Key(key, value != 0.0),
             Source::MouseButton(button) => InputEvent::MouseButton(button, value != 0.0),
@@ -295,15 +414,16 @@ impl Input {
     }
 
     fn flip(&mut self, switch: Switch, down: bool) {
-        if self.held.contains(&switch) == down {
-            return;
-        }
-        self.held.retain(|&other| other != switch);
-        self.held.extend(down.then_some(switch));
+        let touch = match self.held.iter().position(|touch| touch.switch == switch) {
+            Some(index) if !down => self.held.remove(index),
+            None if down => Touch { switch, chord: self.chord(switch.source, switch.pad) },
+            _ => return,
+        };
+        self.held.extend(down.then_some(touch));
         for changes in [&mut self.frame, &mut self.step] {
             let list = if down { &mut changes.pressed } else { &mut changes.released };
-            if !list.contains(&switch) {
-                list.push(switch);
+            if !list.contains(&touch) {
+                list.push(touch);
             }
         }
     }
@@ -312,15 +432,19 @@ impl Input {
         let value = self.pads[&pad][axis as usize];
         for (negative, push) in [(false, value), (true, -value)] {
             let switch = Switch { source: Source::PadAxis(axis), pad: Some(pad), negative };
-            let threshold = if self.held.contains(&switch) { AXIS_RELEASE } else { AXIS_PRESS };
+            let threshold = if self.is_down(switch) { AXIS_RELEASE } else { AXIS_PRESS };
             self.flip(switch, push >= threshold);
         }
     }
 
     /// Releases a pad, or with `None` the keyboard and the mouse.
     pub(super) fn release_all(&mut self, pad: Option<u8>) {
-        while let Some(&switch) = self.held.iter().find(|switch| switch.pad == pad) {
-            self.flip(switch, false);
+        while let Some(&touch) = self.held.iter().find(|touch| touch.switch.pad == pad) {
+            self.flip(touch.switch, false);
+        }
+        if pad.is_none() {
+            self.frame.drags.cancel();
+            self.step.drags.cancel();
         }
     }
 
@@ -334,8 +458,13 @@ impl Input {
         if by == 0.0 {
             return;
         }
-        for changes in [&mut self.frame, &mut self.step] {
-            changes.travel[axis as usize] += by.clamp(-LONGEST_MOTION, LONGEST_MOTION);
+        let chord = self.chord(Source::MouseAxis(axis), None);
+        let by = by.clamp(-LONGEST_MOTION, LONGEST_MOTION);
+        for Changes { travel, .. } in [&mut self.frame, &mut self.step] {
+            match travel.iter_mut().find(|(own, under, _)| (*own, *under) == (axis, chord)) {
+                Some((.., sum)) => *sum += by,
+                None => travel.push((axis, chord, by)),
+            }
         }
         let switch = Switch { source: Source::MouseAxis(axis), pad: None, negative: by < 0.0 };
         self.flip(switch, true);
@@ -377,6 +506,7 @@ impl Input {
     #[cfg(all(feature = "window", not(target_family = "wasm")))]
     pub(crate) fn release_keyboard_and_mouse(&mut self) {
         self.diverted.iter_mut().for_each(|events| events.push(InputEvent::Focus(false)));
+        self.claim.interrupt();
         self.release_all(None);
     }
 }

@@ -1,11 +1,13 @@
 //! Putting a mesh together, and checking it once so that the pipeline never has to.
 
+use std::borrow::Borrow;
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3, Vec4};
 
 use super::indexed::IndexedMesh;
 use super::meshlets::Meshlets;
+use super::smooth_normals::smooth_normals;
 use super::{Mesh, MeshData, Vertices};
 use crate::color::Color;
 use crate::error::{Error, Result};
@@ -18,59 +20,75 @@ use crate::limits;
 pub struct MeshBuilder {
     vertices: Vertices,
     indices: Option<Vec<u32>>,
+    is_smoothed: bool,
+}
+
+/// A `Vec` that is passed in keeps its memory.
+fn collect<T: Copy>(values: impl IntoIterator<Item: Borrow<T>>) -> Vec<T> {
+    values.into_iter().map(|value| *value.borrow()).collect()
 }
 
 impl Mesh {
-    /// Starts a mesh with these vertex positions.
-    pub fn builder(positions: impl Into<Vec<Vec3>>) -> MeshBuilder {
-        MeshBuilder::new(positions.into())
+    /// Starts a mesh with these vertex positions. Like its other lists, they can be any list or iterator.
+    pub fn builder(positions: impl IntoIterator<Item: Borrow<Vec3>>) -> MeshBuilder {
+        MeshBuilder::new(collect(positions))
     }
 }
 
 impl MeshBuilder {
     fn new(positions: Vec<Vec3>) -> Self {
-        Self { vertices: Vertices { positions, ..Vertices::default() }, indices: None }
+        Self {
+            vertices: Vertices { positions, ..Vertices::default() },
+            indices: None,
+            is_smoothed: false,
+        }
     }
 
     /// Three vertex indices a triangle. Without them, the positions are taken three at a time.
-    pub fn indices(self, indices: impl Into<Vec<u32>>) -> Self {
-        Self { indices: Some(indices.into()), ..self }
+    pub fn indices(self, indices: impl IntoIterator<Item: Borrow<u32>>) -> Self {
+        Self { indices: Some(collect(indices)), ..self }
     }
 
     /// One normal a position. Without them, the mesh is shaded flat.
-    pub fn normals(mut self, normals: impl Into<Vec<Vec3>>) -> Self {
-        self.vertices.normals = normals.into();
+    pub fn normals(mut self, normals: impl IntoIterator<Item: Borrow<Vec3>>) -> Self {
+        self.vertices.normals = collect(normals);
         self
     }
 
+    /// Works the normals out from the triangles, in place of any that were given, so that no edge looks
+    /// sharp.
+    pub fn smooth_normals(self) -> Self {
+        Self { is_smoothed: true, ..self }
+    }
+
     /// One pair of texture coordinates a position; (0, 0) is the top left corner.
-    pub fn uvs(mut self, uvs: impl Into<Vec<Vec2>>) -> Self {
-        self.vertices.uvs = uvs.into();
+    pub fn uvs(mut self, uvs: impl IntoIterator<Item: Borrow<Vec2>>) -> Self {
+        self.vertices.uvs = collect(uvs);
         self
     }
 
     /// A second set of UVs, for a [`TextureMap`](crate::TextureMap) that asks for it.
-    pub fn uvs1(mut self, uvs: impl Into<Vec<Vec2>>) -> Self {
-        self.vertices.uvs1 = uvs.into();
+    pub fn uvs1(mut self, uvs: impl IntoIterator<Item: Borrow<Vec2>>) -> Self {
+        self.vertices.uvs1 = collect(uvs);
         self
     }
 
     /// One tangent a position, as in glTF: `xyz` points along growing u, and `w` is -1 where the
     /// texture is mirrored and 1 elsewhere. Without them, a normal map derives its own.
-    pub fn tangents(mut self, tangents: impl Into<Vec<Vec4>>) -> Self {
-        self.vertices.tangents = tangents.into();
+    pub fn tangents(mut self, tangents: impl IntoIterator<Item: Borrow<Vec4>>) -> Self {
+        self.vertices.tangents = collect(tangents);
         self
     }
 
     /// One colour a position.
-    pub fn colors(mut self, colors: impl Into<Vec<Color>>) -> Self {
-        self.vertices.colors = colors.into();
+    pub fn colors(mut self, colors: impl IntoIterator<Item: Borrow<Color>>) -> Self {
+        self.vertices.colors = collect(colors);
         self
     }
 
     /// Refuses an index out of range, an attribute of the wrong length and a number that is not finite.
     pub fn build(self) -> Result<Mesh> {
-        let Self { vertices, indices } = self;
+        let Self { mut vertices, indices, is_smoothed } = self;
         let Vertices { positions, normals, uvs, uvs1, tangents, colors } = &vertices;
         let count = positions.len();
         limits::check("vertices in a mesh", count as u64, limits::VERTICES)?;
@@ -84,6 +102,10 @@ impl MeshBuilder {
             Some(indices) => triangles("indices", &indices, count)?,
             None => triangles("positions", &Vec::from_iter(0..count as u32), count)?,
         };
+        if is_smoothed {
+            vertices.normals = smooth_normals(positions, &triangles);
+        }
+        let positions = &vertices.positions;
         let meshlets = Meshlets::split(&vertices, &triangles);
         let corners = |&source: &u32| triangles[source as usize].map(|at| positions[at as usize]);
         let indexed = IndexedMesh::new(meshlets.sources.iter().map(corners));
@@ -140,7 +162,8 @@ impl Mesh {
             let mirrored = [a, b, c].into_iter().filter(|&at| is_mirrored[at as usize]).count();
             if mirrored >= 2 { [a, c, b] } else { [a, b, c] }
         });
-        let builder = MeshBuilder { vertices, indices: Some(indices.collect()) };
+        let builder =
+            MeshBuilder { vertices, indices: Some(indices.collect()), is_smoothed: false };
         builder.build().expect("the same vertices have been built before")
     }
 }

@@ -2,9 +2,11 @@
 
 mod builder;
 pub(crate) mod indexed;
+mod lathe;
 pub(crate) mod lazy_tangents;
 pub(crate) mod meshlets;
 mod shapes;
+mod smooth_normals;
 mod tangents;
 mod vertices;
 

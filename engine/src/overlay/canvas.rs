@@ -5,11 +5,16 @@ use glam::{IVec2, Vec2, Vec4};
 
 use crate::color::{Color, Srgb};
 
+/// Far outside any frame, and small enough that sums of pixels cannot overflow.
+pub(super) const FAR: Vec2 = Vec2::splat(1e9);
+
 /// A frame's `0x00RRGGBB` pixels, top row first.
 pub(crate) struct Canvas<'a> {
     pub width: u32,
     pub height: u32,
     pub pixels: &'a mut [u32],
+    /// The HUD draws only inside this.
+    pub(super) window: Rect,
 }
 
 /// A rectangle of whole pixels, which may reach outside the canvas.
@@ -19,16 +24,51 @@ pub(super) struct Rect {
     pub size: IVec2,
 }
 
-impl Canvas<'_> {
+impl Rect {
+    pub const EVERYWHERE: Self = Self { corner: IVec2::ZERO, size: IVec2::MAX };
+
+    /// The pixels of a rectangle. Both edges are rounded, so that rectangles which meet leave no gap.
+    pub fn snapped(corner: Vec2, size: Vec2) -> Self {
+        let [start, end] = [corner, corner + size].map(|edge| {
+            let edge = if (corner + size).is_finite() { edge } else { FAR };
+            (edge + 0.5).floor().clamp(-FAR, FAR).as_ivec2()
+        });
+        // What is thinner than a pixel would come and go as it moves, so it gets the pixel that it is in.
+        let is_thin =
+            size.cmpgt(Vec2::ZERO) & size.cmplt(Vec2::ONE) & start.abs().cmplt(FAR.as_ivec2());
+        let middle = (corner + size / 2.0).floor().as_ivec2();
+        Self {
+            corner: IVec2::select(is_thin, middle, start),
+            size: IVec2::select(is_thin, IVec2::ONE, end - start),
+        }
+    }
+
+    /// The part of it that is inside `other`. Its size is never negative.
+    pub fn within(self, other: Self) -> Self {
+        let end = other.corner.saturating_add(other.size).max(other.corner);
+        let corner = self.corner.clamp(other.corner, end);
+        Self { corner, size: self.corner.saturating_add(self.size).clamp(corner, end) - corner }
+    }
+
+    pub fn contains(self, point: Vec2) -> bool {
+        let offset = point - self.corner.as_vec2();
+        offset.cmpge(Vec2::ZERO).all() && offset.cmplt(self.size.as_vec2()).all()
+    }
+}
+
+impl<'a> Canvas<'a> {
+    pub fn new(width: u32, height: u32, pixels: &'a mut [u32]) -> Self {
+        Self { width, height, pixels, window: Rect::EVERYWHERE }
+    }
+
     pub(super) fn size(&self) -> Vec2 {
         Vec2::new(self.width as f32, self.height as f32)
     }
 
-    /// The part of `rect` that is on the canvas. Its size is never negative.
+    /// The part of `rect` that can be drawn to. Its size is never negative.
     pub(super) fn clip(&self, rect: Rect) -> Rect {
         let size = IVec2::new(self.width as i32, self.height as i32);
-        let corner = rect.corner.clamp(IVec2::ZERO, size);
-        Rect { corner, size: rect.corner.saturating_add(rect.size).clamp(corner, size) - corner }
+        rect.within(self.window).within(Rect { corner: IVec2::ZERO, size })
     }
 
     /// The visible part of each row of `rect`, and where that part starts within `rect`.
@@ -43,46 +83,38 @@ impl Canvas<'_> {
 
     pub(super) fn fill(&mut self, rect: Rect, color: Color) {
         let visible = self.clip(rect).size.element_product();
-        if visible == 0 {
-            return;
+        if visible > 0 {
+            let wash = Wash::new(Paint::new(color), visible);
+            self.rows(rect).for_each(|(_, row)| wash.cover(row));
         }
-        let paint = Paint::new(color);
-        if paint.color.w == 1.0 {
-            self.rows(rect).for_each(|(_, row)| row.fill(paint.solid));
-        } else if visible <= 256 {
-            let pixels = self.rows(rect).flat_map(|(_, row)| row);
-            pixels.for_each(|pixel| *pixel = paint.over(*pixel, 1.0));
-        } else if paint.color.w > 0.0 {
-            // Each channel blends by itself, so the 256 greys give the answer for every pixel.
-            let over_grey: [u32; 256] =
-                std::array::from_fn(|level| paint.over(level as u32 * 0x01_0101, 1.0));
-            for pixel in self.rows(rect).flat_map(|(_, row)| row) {
+    }
+}
+
+/// One colour, ready to cover whole pixels.
+pub(super) struct Wash {
+    paint: Paint,
+    /// Each channel blends by itself, so the 256 greys give the answer for every pixel.
+    over_grey: Option<[u32; 256]>,
+}
+
+impl Wash {
+    /// `count` is about how many pixels it is for.
+    pub fn new(paint: Paint, count: i32) -> Self {
+        let is_translucent = paint.color.w > 0.0 && paint.color.w < 1.0;
+        let table = || std::array::from_fn(|level| paint.over(level as u32 * 0x01_0101, 1.0));
+        Self { paint, over_grey: (is_translucent && count > 256).then(table) }
+    }
+
+    pub fn cover(&self, pixels: &mut [u32]) {
+        if let Some(over_grey) = &self.over_grey {
+            for pixel in pixels {
                 let [_, r, g, b] = pixel.to_be_bytes().map(|level| over_grey[usize::from(level)]);
                 *pixel = r & 0xff_0000 | g & 0xff00 | b & 0xff;
             }
-        }
-    }
-
-    /// Fills `rect` with its corners rounded off. A pixel's coverage is its distance inside the arc.
-    pub(super) fn fill_rounded(&mut self, rect: Rect, radius: f32, color: Color) {
-        let Rect { corner, size } = rect;
-        let radius = (radius.round() as i32).min(size.min_element() / 2).max(0);
-        let (square, far) = (IVec2::splat(radius), size - radius);
-        let mut fill =
-            |x, y, size| self.fill(Rect { corner: corner + IVec2::new(x, y), size }, color);
-        fill(0, radius, size.with_y(far.y - radius));
-        fill(radius, 0, square.with_x(far.x - radius));
-        fill(radius, far.y, square.with_x(far.x - radius));
-
-        let paint = Paint::new(color);
-        for side in [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE] {
-            let centre = (square * (1 - side)).as_vec2();
-            for (first, row) in self.rows(Rect { corner: corner + far * side, size: square }) {
-                for (pixel, x) in row.iter_mut().zip(first.x..) {
-                    let distance = centre.distance(first.with_x(x).as_vec2() + 0.5);
-                    *pixel = paint.over(*pixel, saturate(radius as f32 + 0.5 - distance));
-                }
-            }
+        } else if self.paint.color.w == 1.0 {
+            pixels.fill(self.paint.solid);
+        } else if self.paint.color.w > 0.0 {
+            pixels.iter_mut().for_each(|pixel| *pixel = self.paint.over(*pixel, 1.0));
         }
     }
 }
@@ -99,6 +131,10 @@ pub(super) struct Paint {
 impl Paint {
     pub fn new(color: Color) -> Self {
         Self { color: color.to_array().map(saturate).into(), solid: color.to_hex() }
+    }
+
+    pub fn premultiplied(&self) -> Vec4 {
+        self.color.with_w(1.0) * self.color.w
     }
 
     /// Blends the colour onto a pixel, of which it covers the share `coverage`.
@@ -132,7 +168,7 @@ pub(super) fn blend(srgb: &Srgb, pixel: u32, color: Vec4) -> u32 {
 #[cfg(test)]
 pub(super) fn sketch(width: u32, height: u32, draw: impl FnOnce(&mut Canvas<'_>)) -> Vec<String> {
     let mut pixels = vec![0; (width * height) as usize];
-    draw(&mut Canvas { width, height, pixels: &mut pixels });
+    draw(&mut Canvas::new(width, height, &mut pixels));
     let letter = |pixel: &u32| match pixel {
         0 => '.',
         0xff_ffff => '#',
@@ -154,29 +190,11 @@ mod tests {
     }
 
     #[test]
-    fn rounded_corners_are_soft_and_alike() {
-        let rect = Rect { corner: IVec2::X, size: IVec2::new(11, 9) };
-        #[rustfmt::skip]
-        assert_eq!(sketch(13, 9, |canvas| canvas.fill_rounded(rect, 4.0, Color::WHITE)), [
-            "..+++###+++..",
-            ".++#######++.",
-            ".+#########+.",
-            ".+#########+.",
-            ".###########.",
-            ".+#########+.",
-            ".+#########+.",
-            ".++#######++.",
-            "..+++###+++..",
-        ]);
-    }
-
-    #[test]
     fn a_translucent_fill_mixes_in_linear_light() {
         for width in [1, 300] {
             let mut pixels = vec![0x00_00ff; width as usize];
             let rect = Rect { corner: IVec2::ZERO, size: IVec2::splat(999) };
-            Canvas { width, height: 1, pixels: &mut pixels }
-                .fill(rect, Color::rgba(1.0, 0.0, 0.0, 0.5));
+            Canvas::new(width, 1, &mut pixels).fill(rect, Color::rgba(1.0, 0.0, 0.0, 0.5));
             assert_eq!(pixels, vec![0xbc_00bc; width as usize]);
         }
     }

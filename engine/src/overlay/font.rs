@@ -36,6 +36,16 @@ pub(super) struct Glyph {
 }
 
 impl Font {
+    /// The other built-in font: Ubuntu Light, whose letters each have a width of their own. It adds 360 kB
+    /// to a program that calls this.
+    pub fn proportional() -> Self {
+        static UBUNTU: LazyLock<Font> = LazyLock::new(|| {
+            let face = FontArc::try_from_slice(epaint_default_fonts::UBUNTU_LIGHT);
+            Font::new(face.expect("the built-in font is sound"))
+        });
+        UBUNTU.clone()
+    }
+
     pub(crate) fn parse(bytes: Vec<u8>) -> Result<Self> {
         let face = FontArc::try_from_vec(bytes);
         let face = face.map_err(|_| Error::new("not a TrueType or OpenType font"))?;

@@ -5,6 +5,7 @@ use std::f32::consts::TAU;
 use glam::{DVec3, Mat4, UVec2, Vec3};
 
 use super::canvas::{Canvas, Paint};
+use super::depths::{Depths, is_behind};
 use crate::color::Color;
 use crate::geometry::Aabb;
 use crate::scene::Transform;
@@ -13,10 +14,8 @@ use crate::scene::views::CameraView;
 
 /// Straight segments in a circle.
 const CIRCLE_SEGMENTS: u8 = 32;
-/// How far behind a surface a line still shows, as a share of its depth: enough for rounding.
-const DEPTH_BIAS: f64 = 1e-3;
 
-/// Draws thin lines in the world for the next frame, to show what a game is thinking. Solid things
+/// Draws lines in the world for the next frame, to show what a game is thinking. Solid things
 /// in front of a line hide it.
 ///
 /// ```
@@ -27,13 +26,31 @@ const DEPTH_BIAS: f64 = 1e-3;
 /// ```
 #[derive(Debug, Default)]
 pub struct Gizmos {
-    lines: Vec<([Vec3; 2], Paint)>,
+    lines: Vec<Line>,
+    /// `None` is one pixel.
+    width: Option<f32>,
+}
+
+#[derive(Debug)]
+struct Line {
+    ends: [Vec3; 2],
+    paint: Paint,
+    width: f32,
 }
 
 impl Gizmos {
-    /// A straight line, one pixel wide.
+    /// Sets the width of all later lines in pixels, in later frames too. It starts at 1, which is the least.
+    pub fn set_width(&mut self, pixels: f32) {
+        self.width = Some(pixels.max(1.0));
+    }
+
+    /// A straight line.
     pub fn line(&mut self, from: Vec3, to: Vec3, color: Color) {
-        self.lines.push(([from, to], Paint::new(color)));
+        self.add([from, to], Paint::new(color));
+    }
+
+    fn add(&mut self, ends: [Vec3; 2], paint: Paint) {
+        self.lines.push(Line { ends, paint, width: self.width.unwrap_or(1.0) });
     }
 
     /// The edges of a cube of side 1, placed by a [`Transform`] or a matrix.
@@ -45,7 +62,7 @@ impl Gizmos {
         };
         for axis in [1, 2, 4] {
             let starts = (0..8).filter(|bits| bits & axis == 0);
-            self.lines.extend(starts.map(|bits| ([corner(bits), corner(bits | axis)], paint)));
+            starts.for_each(|bits| self.add([corner(bits), corner(bits | axis)], paint));
         }
     }
 
@@ -54,17 +71,25 @@ impl Gizmos {
         self.cuboid(Transform::from_position(bounds.center()).with_scale(bounds.size()), color);
     }
 
+    /// A circle that faces along `normal`, so that one with `Vec3::Y` lies on the ground.
+    pub fn circle(&mut self, center: Vec3, normal: Vec3, radius: f32, color: Color) {
+        let (u, v) = normal.normalize_or(Vec3::Y).any_orthonormal_pair();
+        self.ring(center, [u, v], radius, Paint::new(color));
+    }
+
     /// Three circles around a point.
     pub fn sphere(&mut self, center: Vec3, radius: f32, color: Color) {
-        let paint = Paint::new(color);
-        for (u, v) in [(Vec3::X, Vec3::Y), (Vec3::Y, Vec3::Z), (Vec3::Z, Vec3::X)] {
-            let point = |segment: u8| {
-                let (sin, cos) =
-                    libm::sincosf(TAU * f32::from(segment) / f32::from(CIRCLE_SEGMENTS));
-                center + (u * cos + v * sin) * radius
-            };
-            self.lines.extend((0..CIRCLE_SEGMENTS).map(|at| ([point(at), point(at + 1)], paint)));
+        for axes in [[Vec3::X, Vec3::Y], [Vec3::Y, Vec3::Z], [Vec3::Z, Vec3::X]] {
+            self.ring(center, axes, radius, Paint::new(color));
         }
+    }
+
+    fn ring(&mut self, center: Vec3, [u, v]: [Vec3; 2], radius: f32, paint: Paint) {
+        let point = |segment: u8| {
+            let (sin, cos) = libm::sincosf(TAU * f32::from(segment) / f32::from(CIRCLE_SEGMENTS));
+            center + (u * cos + v * sin) * radius
+        };
+        (0..CIRCLE_SEGMENTS).for_each(|at| self.add([point(at), point(at + 1)], paint));
     }
 
     /// The own X, Y and Z of a [`Transform`] or a matrix, in red, green and blue.
@@ -89,9 +114,10 @@ impl Gizmos {
         while let [view, above @ ..] = views {
             views = above;
             let Some(projector) = Projector::new(view) else { continue };
-            for (ends, paint) in &self.lines {
-                if let Some(ends) = clip(ends.map(|end| projector.to_eye(end)), &projector) {
-                    draw_line((canvas, depths), (view, above), &projector, ends, paint);
+            let picture = Picture { view, above, projector: &projector, depths };
+            for line in &self.lines {
+                if let Some(ends) = clip(line.ends.map(|end| projector.to_eye(end)), &projector) {
+                    draw_line(canvas, &picture, ends, line);
                 }
             }
         }
@@ -99,30 +125,6 @@ impl Gizmos {
 
     pub(crate) fn clear(&mut self) {
         self.lines.clear();
-    }
-}
-
-/// The view depths that lines are tested against.
-pub(crate) struct Depths<'a> {
-    /// One for each of the canvas's pixels.
-    pub values: &'a [f32],
-    /// How many pixels from a pixel's centre its depth may have been taken, as happens with several samples
-    /// and with a render scale.
-    pub error: usize,
-}
-
-impl Depths<'_> {
-    /// The farthest that the surface can be at a pixel's centre, judged by its slope there.
-    fn farthest(&self, index: usize, width: u32) -> f32 {
-        let own = self.values[index];
-        let slope = |stride: usize| {
-            let neighbours =
-                [index.checked_sub(stride), Some(index + stride)].into_iter().flatten();
-            let steps = neighbours.filter_map(|other| Some((self.values.get(other)? - own).abs()));
-            // A step on one side only is the edge of something, and no slope.
-            steps.reduce(f32::min).filter(|step| step.is_finite()).unwrap_or(0.0)
-        };
-        own + slope(self.error) + slope(self.error * width as usize)
     }
 }
 
@@ -138,14 +140,19 @@ fn clip([a, b]: [DVec3; 2], projector: &Projector) -> Option<[DVec3; 2]> {
     })
 }
 
-/// Paints one pixel in each column that the line crosses, or in each row if it is steep.
-fn draw_line(
-    (canvas, depths): (&mut Canvas<'_>, &Depths<'_>),
-    (view, above): (&CameraView, &[CameraView]),
-    projector: &Projector,
-    ends: [DVec3; 2],
-    paint: &Paint,
-) {
+/// One camera's part of the frame.
+struct Picture<'a> {
+    view: &'a CameraView,
+    /// The views that lie over it.
+    above: &'a [CameraView],
+    projector: &'a Projector,
+    depths: &'a Depths<'a>,
+}
+
+/// Paints a span in each column that the line crosses, or in each row if it is steep. `ends` are in eye
+/// space. The depth is tested at the line's middle, so that a wide one on the ground shows whole.
+fn draw_line(canvas: &mut Canvas<'_>, picture: &Picture<'_>, ends: [DVec3; 2], line: &Line) {
+    let &Picture { view, above, projector, depths } = picture;
     let [a, b] = ends.map(|end| projector.project(end) - view.corner.as_dvec2());
     let (size, first) =
         (view.size.as_dvec2(), (view.corner.y * canvas.width + view.corner.x) as usize);
@@ -153,6 +160,9 @@ fn draw_line(
     let (along, across) = if (b - a).x.abs() >= (b - a).y.abs() { (0, 1) } else { (1, 0) };
     let first_center_from = |at: f64| (at - 0.5).ceil().clamp(0.0, size[along]) as usize;
     let [weight_a, weight_b] = ends.map(|end| 1.0 / projector.spread(end.z));
+    // A slanting line needs longer spans to be as wide.
+    let slant = if line.width > 1.0 { (b - a).length() / (b - a)[along].abs() } else { 1.0 };
+    let span = (f64::from(line.width) * slant).round().min(2.0 * size[across]);
 
     for step in first_center_from(a[along].min(b[along]))..first_center_from(a[along].max(b[along]))
     {
@@ -169,13 +179,16 @@ fn draw_line(
         // The line passes between two pixel centres. On a surface, its depth is between theirs.
         let [before, after] =
             [side - 0.5, side + 0.5].map(|side| depths.farthest(index(side), canvas.width));
-        let surface = before.max(after);
-        let (at, width) = (index(side) as u32, canvas.width);
-        let is_covered =
-            above.iter().any(|it| it.contains(UVec2::new(at % width, at / width).as_vec2()));
-        if depth - depth.abs() * DEPTH_BIAS <= surface.into() && !is_covered {
-            let pixel = &mut canvas.pixels[index(side)];
-            *pixel = paint.over(*pixel, 1.0);
+        if is_behind(depth, before.max(after)) {
+            continue;
+        }
+        let start = (side - (span - 1.0) / 2.0).floor();
+        for side in start.max(0.0) as u32..(start + span).min(size[across]) as u32 {
+            let at = index(side.into());
+            let pixel = UVec2::new(at as u32 % canvas.width, at as u32 / canvas.width);
+            if !above.iter().any(|it| it.contains(pixel.as_vec2())) {
+                canvas.pixels[at] = line.paint.over(canvas.pixels[at], 1.0);
+            }
         }
     }
 }
@@ -215,6 +228,24 @@ mod tests {
             "........",
             "####....",
             "........",
+        ]);
+    }
+
+    #[test]
+    fn a_wide_line_spreads_to_both_sides_and_a_circle_faces_along_its_normal() {
+        let picture = drawn(Camera::orthographic(6.0), |gizmos| {
+            gizmos.circle(vec3(2.0, -2.5, -4.0), Vec3::Y, 1.0, Color::WHITE);
+            gizmos.set_width(3.0);
+            gizmos.line(vec3(-3.0, 1.5, -6.0), vec3(3.0, 1.5, -6.0), Color::WHITE);
+        });
+        #[rustfmt::skip]
+        assert_eq!(picture, [
+            ".###....",
+            ".###....",
+            ".###....",
+            "........",
+            "........",
+            ".....##.",
         ]);
     }
 

@@ -1,43 +1,22 @@
-//! Text, rectangles and sprites in screen space.
+//! Text, shapes and sprites in screen space.
 
 use std::fmt::{self, Display, Write};
-use std::ops::Range;
+use std::sync::Arc;
 
-use glam::{IVec2, Vec2};
+use glam::Vec2;
 
-use super::canvas::{Canvas, Paint, Rect};
+use super::anchor::Anchor;
+use super::canvas::{Canvas, Rect};
+use super::depths::Depths;
 use super::font::Font;
+use super::item::{Content, HudItem, Scratch, Screen};
 use super::sprite::Sprite;
-use super::text::{GlyphCache, ScaledFont};
+use super::text::ScaledFont;
 use crate::color::Color;
+use crate::scene::projector::Projector;
+use crate::scene::views::CameraView;
 use crate::texture::Texture;
 use crate::workers::Workers;
-
-/// The room between text and the edge of its background, in ems.
-const PADDING: f32 = 0.4;
-
-/// A corner, the middle of a side, or the centre: of the frame, or of something on it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
-pub enum Anchor {
-    #[default]
-    TopLeft,
-    Top,
-    TopRight,
-    Left,
-    Center,
-    Right,
-    BottomLeft,
-    Bottom,
-    BottomRight,
-}
-
-impl Anchor {
-    /// How far across and down it is, from 0 to 1.
-    pub(crate) fn fraction(self) -> Vec2 {
-        Vec2::new(f32::from(self as u8 % 3), f32::from(self as u8 / 3)) / 2.0
-    }
-}
 
 /// Draws over the next frame, in the order of the calls. Nothing stays for the frame after.
 ///
@@ -49,30 +28,26 @@ impl Anchor {
 /// hud.rect(vec2(10.0, 10.0), vec2(200.0, 16.0), Color::hex(0xd04040));
 /// hud.text(vec2(-10.0, 10.0), format_args!("Score {score}")).size(24.0).anchor(Anchor::TopRight);
 /// ```
+#[derive(Default)]
 pub struct Hud {
     items: Vec<HudItem>,
-    /// The text of every item, end to end, so that a steady frame allocates nothing.
-    letters: String,
+    /// The memory of earlier frames' texts, so that a steady frame allocates nothing.
+    spare_texts: Vec<String>,
     font: Option<Font>,
-    scale: f32,
+    /// What later items are given.
+    screen: Screen,
+    /// Whether the last frame had an item at a point of the world.
+    had_world_items: bool,
     scratch: Scratch,
-}
-
-/// What drawing keeps from one frame to the next.
-#[derive(Default)]
-struct Scratch {
-    glyphs: GlyphCache,
-    sprite_columns: Vec<u32>,
 }
 
 impl Hud {
     /// Writes white text, 16 pixels to the em. `\n` starts a new line.
     pub fn text(&mut self, position: Vec2, text: impl Display) -> &mut HudItem {
-        let start = self.letters.len();
+        let mut letters = self.spare_texts.pop().unwrap_or_default();
         // A `Display` that fails has written what it could.
-        _ = write!(self.letters, "{text}");
-        let (letters, font) = (start..self.letters.len(), self.font.clone().unwrap_or_default());
-        self.add(position, Content::Text { letters, font, size: 16.0 })
+        _ = write!(letters, "{text}");
+        self.add(position, Content::Text { letters, font: self.font(), size: 16.0, wrap: None })
     }
 
     /// Fills a rectangle. A colour with alpha lets the scene show through.
@@ -80,9 +55,25 @@ impl Hud {
         self.add(position, Content::Rect(size)).color(color)
     }
 
-    /// Fills a rectangle whose corners are quarter circles.
-    pub(crate) fn rounded_rect(&mut self, position: Vec2, size: Vec2, radius: f32, color: Color) {
-        self.add(position, Content::RoundedRect(size, radius)).color(color);
+    /// Fills a circle, whose edge is smooth. For a ring, give it a clear colour and an
+    /// [outline](HudItem::outline).
+    pub fn circle(&mut self, center: Vec2, radius: f32, color: Color) -> &mut HudItem {
+        self.pill(center, Vec2::splat(2.0 * radius), Vec2::X).color(color)
+    }
+
+    /// Draws a smooth line with round ends.
+    pub fn line(&mut self, from: Vec2, to: Vec2, width: f32, color: Color) -> &mut HudItem {
+        // A line under a pixel wide is drawn a whole one wide, and fainter.
+        let drawn = width.max(self.screen.scale.recip());
+        let color = color.with_alpha(color.a * width / drawn);
+        let size = Vec2::new(from.distance(to) + drawn, drawn);
+        self.pill(from.midpoint(to), size, (to - from).normalize_or(Vec2::X)).color(color)
+    }
+
+    fn pill(&mut self, center: Vec2, size: Vec2, across: Vec2) -> &mut HudItem {
+        let item = self.add(center, Content::Rect(size));
+        item.across = Some(across);
+        item.pivot(Anchor::Center).rounded(f32::INFINITY)
     }
 
     /// Stretches a picture over a rectangle. Enlarged, its texels stay sharp.
@@ -92,8 +83,42 @@ impl Hud {
 
     /// The width and height that [`Hud::text`] would take at this size, in the current font.
     pub fn measure(&self, text: &str, size: f32) -> Vec2 {
-        let font = self.font.as_ref().unwrap_or_else(|| Font::built_in());
-        ScaledFont::new(font, size * self.scale).measure(text) / self.scale
+        self.scaled_font(size * self.screen.scale).measure(text) / self.screen.scale
+    }
+
+    pub(crate) fn font(&self) -> Font {
+        self.font.clone().unwrap_or_default()
+    }
+
+    /// The current font, at this many of the frame's own pixels to the em.
+    pub(crate) fn scaled_font(&self, size: f32) -> ScaledFont<'_> {
+        ScaledFont::new(self.font.as_ref().unwrap_or_else(|| Font::built_in()), size)
+    }
+
+    /// The frame's width and height, divided by the [scale](Hud::set_scale).
+    pub fn size(&self) -> Vec2 {
+        self.screen.size / self.screen.scale
+    }
+
+    /// Where the cursor is, divided by the scale. `None` while it is captured, or on a menu or a panel.
+    pub fn cursor(&self) -> Option<Vec2> {
+        Some(self.screen.cursor? / self.screen.scale)
+    }
+
+    /// Shows the items that `add` draws only inside a rectangle, which is counted from the frame's top left
+    /// corner. Their positions are counted as ever.
+    pub fn clipped<R>(
+        &mut self,
+        position: Vec2,
+        size: Vec2,
+        add: impl FnOnce(&mut Self) -> R,
+    ) -> R {
+        let outer = self.screen.window;
+        let scale = self.screen.scale;
+        self.screen.window = Rect::snapped(position * scale, size * scale).within(outer);
+        let result = add(self);
+        self.screen.window = outer;
+        result
     }
 
     /// Sets the font of all later text, in later frames too.
@@ -104,28 +129,20 @@ impl Hud {
     /// Multiplies all later positions and sizes, in later frames too. With the frame's height over
     /// 720, a layout made for 720 lines fits any window.
     pub fn set_scale(&mut self, scale: f32) {
-        self.scale = scale;
+        self.screen.scale = scale;
     }
 
     fn add(&mut self, position: Vec2, content: Content) -> &mut HudItem {
         let index = self.items.len();
-        self.items.push(HudItem {
-            content,
-            position,
-            scale: self.scale,
-            anchor: Anchor::TopLeft,
-            pivot: None,
-            color: Color::WHITE,
-            background: None,
-        });
+        self.items.push(HudItem::new(position, content, self.screen.clone()));
         &mut self.items[index]
     }
 
     /// Lets `draw` add items in the frame's own pixels, whatever scale the game has chosen.
     pub(crate) fn unscaled(&mut self, draw: impl FnOnce(&mut Self)) {
-        let scale = std::mem::replace(&mut self.scale, 1.0);
+        let scale = std::mem::replace(&mut self.screen.scale, 1.0);
         draw(self);
-        self.scale = scale;
+        self.screen.scale = scale;
     }
 
     /// Lets `draw` add items in the built-in font and at scale 1, whatever the game has chosen.
@@ -135,9 +152,37 @@ impl Hud {
         self.font = font;
     }
 
-    pub(crate) fn draw(&mut self, canvas: &mut Canvas<'_>, workers: &Workers) {
+    /// Tells it the frame's size and where the cursor is. `view_at` finds the camera that shows at a pixel.
+    pub(crate) fn begin_frame(
+        &mut self,
+        size: Vec2,
+        cursor: Option<Vec2>,
+        view_at: &dyn Fn(Vec2) -> Option<CameraView>,
+    ) {
+        self.screen.size = size;
+        self.screen.cursor = cursor;
+        let view = cursor.filter(|_| self.had_world_items).and_then(view_at);
+        let projector = view.as_ref().and_then(Projector::new);
+        match (self.screen.projector.as_mut().and_then(Arc::get_mut), projector) {
+            (Some(kept), Some(projector)) => *kept = projector,
+            (_, projector) => self.screen.projector = projector.map(Arc::new),
+        }
+    }
+
+    /// Whether drawing must be given each pixel's depth.
+    pub(crate) fn needs_depths(&self) -> bool {
+        self.items.iter().any(HudItem::can_be_hidden)
+    }
+
+    pub(crate) fn draw(
+        &mut self,
+        canvas: &mut Canvas<'_>,
+        views: &[CameraView],
+        depths: &Depths<'_>,
+        workers: &Workers,
+    ) {
         for item in &self.items {
-            item.draw(canvas, &self.letters, &mut self.scratch, workers);
+            item.draw(canvas, views, depths, &mut self.scratch, workers);
         }
     }
 
@@ -147,166 +192,20 @@ impl Hud {
     }
 
     pub(crate) fn clear(&mut self) {
-        self.items.clear();
-        self.letters.clear();
-    }
-}
-
-impl Default for Hud {
-    fn default() -> Self {
-        let (items, letters, scratch) = Default::default();
-        Self { items, letters, font: None, scale: 1.0, scratch }
+        self.had_world_items = self.items.iter().any(HudItem::is_in_world);
+        // The next frame's first text gets the memory of this one's first.
+        for item in self.items.drain(..).rev() {
+            if let Content::Text { mut letters, .. } = item.content {
+                letters.clear();
+                self.spare_texts.push(letters);
+            }
+        }
     }
 }
 
 impl fmt::Debug for Hud {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "Hud({} items)", self.items.len())
-    }
-}
-
-#[derive(Debug)]
-enum Content {
-    Text { letters: Range<usize>, font: Font, size: f32 },
-    Rect(Vec2),
-    RoundedRect(Vec2, f32),
-    Sprite(Vec2, Sprite),
-}
-
-/// Something just added to the [`Hud`], whose look can still be changed.
-#[derive(Debug)]
-pub struct HudItem {
-    content: Content,
-    position: Vec2,
-    scale: f32,
-    anchor: Anchor,
-    pivot: Option<Anchor>,
-    color: Color,
-    background: Option<Color>,
-}
-
-impl HudItem {
-    /// Counts the position from this point of the frame, to the same point of the item.
-    pub fn anchor(&mut self, anchor: Anchor) -> &mut Self {
-        self.anchor = anchor;
-        self
-    }
-
-    /// Chooses the point of the item that is at the position, where that is not the anchor. Lines
-    /// of text line up on its side.
-    pub fn pivot(&mut self, pivot: Anchor) -> &mut Self {
-        self.pivot = Some(pivot);
-        self
-    }
-
-    /// Sets the colour of text or a rectangle, or tints a sprite.
-    pub fn color(&mut self, color: Color) -> &mut Self {
-        self.color = color;
-        self
-    }
-
-    /// Fills the item's rectangle first. Text gets a margin inside it.
-    pub fn background(&mut self, color: Color) -> &mut Self {
-        self.background = Some(color);
-        self
-    }
-
-    /// Sets the pixels to the em of text, up to [`limits::TEXT_SIZE`](crate::limits::TEXT_SIZE).
-    /// Other items ignore it.
-    pub fn size(&mut self, pixels: f32) -> &mut Self {
-        if let Content::Text { size, .. } = &mut self.content {
-            *size = pixels;
-        }
-        self
-    }
-
-    /// Shows only this part of a sprite's texture, in texels, for a sprite sheet. Other items
-    /// ignore it.
-    pub fn region(&mut self, corner: Vec2, size: Vec2) -> &mut Self {
-        if let Content::Sprite(_, sprite) = &mut self.content {
-            (sprite.corner, sprite.size) = (corner, size);
-        }
-        self
-    }
-
-    fn draw(
-        &self,
-        canvas: &mut Canvas<'_>,
-        all_letters: &str,
-        scratch: &mut Scratch,
-        workers: &Workers,
-    ) {
-        match &self.content {
-            Content::Rect(size) => {
-                let rect = self.prepare(canvas, size * self.scale);
-                canvas.fill(rect, self.color);
-            }
-            Content::RoundedRect(size, radius) => {
-                let rect = self.prepare(canvas, size * self.scale);
-                canvas.fill_rounded(rect, radius * self.scale, self.color);
-            }
-            Content::Sprite(size, sprite) => {
-                let rect = self.prepare(canvas, size * self.scale);
-                sprite.draw(canvas, rect, self.color, &mut scratch.sprite_columns, workers);
-            }
-            Content::Text { letters, font, size } => {
-                let (text, em) = (&all_letters[letters.clone()], size * self.scale);
-                let scaled = ScaledFont::new(font, em);
-                let padding = self.background.map_or(0.0, |_| (em * PADDING).round());
-                let margin = scaled.overhang() + 2.0 * padding;
-                if self.is_off_screen(canvas, scaled.size_bound(text), margin) {
-                    return;
-                }
-                let size = scaled.measure(text);
-                if size.x > 0.0 && !self.is_off_screen(canvas, size, margin) {
-                    let rect = self.prepare(canvas, size + 2.0 * padding);
-                    let align = self.pivot_fraction().x;
-                    let top = rect.corner.as_vec2() + padding + Vec2::X * size.x * align;
-                    scratch.glyphs.draw(canvas, scaled, text, (top, align), Paint::new(self.color));
-                }
-            }
-        }
-    }
-
-    /// Where the top left corner of an item of this size is on the canvas.
-    fn corner(&self, canvas: &Canvas<'_>, size: Vec2) -> Vec2 {
-        let position = canvas.size() * self.anchor.fraction() + self.position * self.scale;
-        position - size * self.pivot_fraction()
-    }
-
-    /// Whether an item of this size, or a smaller one, is more than `margin` outside the canvas.
-    fn is_off_screen(&self, canvas: &Canvas<'_>, size: Vec2, margin: f32) -> bool {
-        let corner = self.corner(canvas, size);
-        (corner + size + margin).min_element() < 0.0 || (corner - margin).cmpgt(canvas.size()).any()
-    }
-
-    fn pivot_fraction(&self) -> Vec2 {
-        self.pivot.unwrap_or(self.anchor).fraction()
-    }
-
-    /// Finds the pixels of an item of this size, and gives them their background.
-    fn prepare(&self, canvas: &mut Canvas<'_>, size: Vec2) -> Rect {
-        /// Far outside any frame, and small enough that sums of pixels cannot overflow.
-        const FAR: Vec2 = Vec2::splat(1e9);
-
-        let corner = self.corner(canvas, size);
-        // Both edges are rounded, so that rectangles which meet leave no gap.
-        let [start, end] = [corner, corner + size].map(|edge| {
-            let edge = if (corner + size).is_finite() { edge } else { FAR };
-            (edge + 0.5).floor().clamp(-FAR, FAR).as_ivec2()
-        });
-        // What is thinner than a pixel would come and go as it moves, so it gets the pixel that it is in.
-        let is_thin =
-            size.cmpgt(Vec2::ZERO) & size.cmplt(Vec2::ONE) & start.abs().cmplt(FAR.as_ivec2());
-        let middle = (corner + size / 2.0).floor().as_ivec2();
-        let rect = Rect {
-            corner: IVec2::select(is_thin, middle, start),
-            size: IVec2::select(is_thin, IVec2::ONE, end - start),
-        };
-        if let Some(color) = self.background {
-            canvas.fill(rect, color);
-        }
-        rect
     }
 }
 
@@ -321,7 +220,8 @@ mod tests {
         let mut hud = Hud::default();
         add(&mut hud);
         let workers = Workers::new(Some(1), Default::default()).unwrap();
-        sketch(width, height, |canvas| hud.draw(canvas, &workers))
+        let depths = Depths { values: &[], error: 0 };
+        sketch(width, height, |canvas| hud.draw(canvas, &[], &depths, &workers))
     }
 
     #[test]
@@ -427,12 +327,20 @@ mod tests {
                 hud.text(vec2(0.0, bad), "x");
                 hud.rect(vec2(0.0, bad), Vec2::ONE, Color::WHITE);
                 hud.sprite(vec2(bad, 0.0), Vec2::ONE, &texture);
+                hud.sprite(vec2(bad, 0.0), Vec2::ONE, &texture).rotated(1.0);
+                hud.sprite(vec2(bad, 0.0), Vec2::ONE, &texture).sliced(1.0);
+                hud.circle(vec2(bad, 9.0), 5.0, Color::WHITE).outline(1.0, Color::WHITE);
+                hud.line(vec2(bad, 99.0), vec2(bad, 0.0), 2.0, Color::WHITE);
+                hud.clipped(vec2(bad, 0.0), Vec2::ONE, |hud| _ = hud.text(Vec2::ZERO, "x"));
             }
             for bad in [f32::NAN, 0.0, -5.0] {
                 hud.text(Vec2::ZERO, "x").size(bad).background(Color::WHITE);
                 hud.text(Vec2::ZERO, "x").color(Color::WHITE.with_alpha(bad));
                 hud.rect(Vec2::splat(9.0), vec2(bad, 5.0), Color::WHITE);
                 hud.sprite(Vec2::splat(9.0), vec2(5.0, bad), &texture);
+                hud.sprite(Vec2::splat(9.0), vec2(5.0, bad), &texture).sliced(1.0);
+                hud.circle(Vec2::splat(9.0), bad, Color::WHITE);
+                hud.line(Vec2::ZERO, Vec2::splat(9.0), bad, Color::WHITE);
             }
         });
         assert_eq!(picture.concat(), ".".repeat(900));

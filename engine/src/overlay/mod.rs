@@ -1,16 +1,24 @@
 //! What is drawn over a finished frame: the HUD, gizmos and statistics.
 
+mod anchor;
 pub(crate) mod banner;
 pub(crate) mod canvas;
+mod depths;
 mod font;
 mod gizmos;
+mod glyphs;
 mod hud;
+mod item;
+mod shape;
 mod sprite;
 pub(crate) mod statistics;
 mod text;
 
+pub use anchor::Anchor;
+pub(crate) use depths::Depths;
 pub use font::Font;
 pub(crate) use font::FontData;
-pub(crate) use gizmos::Depths;
 pub use gizmos::Gizmos;
-pub use hud::{Anchor, Hud, HudItem};
+pub use hud::Hud;
+pub use item::HudItem;
+pub(crate) use text::ScaledFont;

@@ -6,6 +6,7 @@
 use glam::{IVec2, Vec2, Vec4};
 
 use super::canvas::{Canvas, Rect, blend, saturate};
+use super::shape::{Shape, coverage};
 use crate::color::{Color, Srgb};
 use crate::texture::{Texture, TextureData};
 use crate::workers::Workers;
@@ -21,12 +22,72 @@ pub(super) struct Sprite {
     pub texture: Texture,
     pub corner: Vec2,
     pub size: Vec2,
+    /// The texels along each side that are not stretched across it.
+    pub border: f32,
 }
 
 impl Sprite {
     pub fn whole(texture: Texture) -> Self {
         let size = texture.size().as_vec2();
-        Self { texture, corner: Vec2::ZERO, size }
+        Self { texture, corner: Vec2::ZERO, size, border: 0.0 }
+    }
+
+    /// The nine parts of a sprite with a border, each with its part of `rect`. A texel of the border is
+    /// `scale` pixels wide, if there is room.
+    pub fn slices(&self, rect: Rect, scale: f32) -> impl Iterator<Item = (Self, Rect)> {
+        let texels = Vec2::splat(self.border).min(self.size.abs() / 2.0);
+        let pixels = (texels * scale).round().as_ivec2().min(rect.size / 2).max(IVec2::ZERO);
+        let texels = texels * self.size.signum();
+        let from = [Vec2::ZERO, texels, self.size - texels, self.size];
+        let to = [IVec2::ZERO, pixels, rect.size - pixels, rect.size];
+        (0..9).map(move |part| {
+            let source = |step: usize| Vec2::new(from[part % 3 + step].x, from[part / 3 + step].y);
+            let target = |step: usize| IVec2::new(to[part % 3 + step].x, to[part / 3 + step].y);
+            let corner = self.corner + source(0);
+            let slice = Self { corner, size: source(1) - source(0), ..self.clone() };
+            (slice, Rect { corner: rect.corner + target(0), size: target(1) - target(0) })
+        })
+    }
+
+    /// Like [`Sprite::draw`], over a shape that may be turned and have round corners.
+    pub fn draw_over(&self, canvas: &mut Canvas<'_>, shape: Shape, tint: Color) {
+        let [r, g, b, a] = tint.to_array().map(saturate);
+        let footprint = self.size / (2.0 * shape.half_size);
+        let taps = footprint.abs().ceil().min(Vec2::splat(MOST_TAPS as f32)).max(Vec2::ONE);
+        let texture = self.texture.current();
+        let weight = Vec4::new(r, g, b, 1.0) * a / taps.element_product();
+        let sampler = Sampler { texture: &texture, columns: &[], weight, srgb: Srgb::tables() };
+        // The pixels of an edge must not read the neighbours in a sprite sheet.
+        let low = self.corner.min(self.corner + self.size);
+        let high = self.corner.max(self.corner + self.size) - 0.5;
+        let texel = |at: Vec2| {
+            let at = at.min(high).max(low).as_uvec2().min(texture.size - 1);
+            texture.texel(at.x, at.y)
+        };
+        let between_taps = footprint / taps;
+
+        shape.scan(canvas, 0.0, |pixels, first, distance| {
+            let weight = weight * coverage(distance);
+            let is_plain = weight == Vec4::ONE;
+            for (pixel, x) in pixels.iter_mut().zip(0u16..) {
+                let own = shape.to_own(first + Vec2::X * f32::from(x));
+                let start = self.corner + (own + shape.half_size - 0.5) * footprint;
+                let tap = |column: u8, row: u8| {
+                    texel(start + (Vec2::new(column.into(), row.into()) + 0.5) * between_taps)
+                };
+                if is_plain && let opaque @ [.., 255] = tap(0, 0) {
+                    *pixel = to_pixel(opaque);
+                    continue;
+                }
+                let mut sum = Vec4::ZERO;
+                for row in 0..taps.y as u8 {
+                    for column in 0..taps.x as u8 {
+                        sum += sampler.premultiplied(tap(column, row));
+                    }
+                }
+                *pixel = blend(sampler.srgb, *pixel, sum * weight);
+            }
+        });
     }
 
     /// `columns` is scratch memory.

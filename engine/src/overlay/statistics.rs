@@ -119,7 +119,8 @@ mod tests {
             let (mut hud, mut pixels) = (Hud::default(), vec![0; 256 * 100]);
             hud.set_scale(3.0);
             graph.show(&mut hud, &Counts::default(), std::iter::empty());
-            hud.draw(&mut Canvas { width: 256, height: 100, pixels: &mut pixels }, &workers);
+            let depths = crate::overlay::Depths { values: &[], error: 0 };
+            hud.draw(&mut Canvas::new(256, 100, &mut pixels), &[], &depths, &workers);
             pixels.iter().filter(|&&pixel| pixel == 0xf06050).count()
         };
         let mut graph = FrameGraph::default();

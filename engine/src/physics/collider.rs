@@ -2,6 +2,8 @@
 
 use glam::Vec3;
 
+use crate::scene::Layers;
+
 /// A box, a sphere, a capsule or a mesh that follows its entity's [`Transform`](crate::Transform),
 /// scale and parents included. One with NaN or infinity in it touches nothing.
 ///
@@ -20,6 +22,7 @@ pub struct Collider {
     pub(crate) shape: Shape,
     pub(crate) offset: Vec3,
     pub(crate) is_sensor: bool,
+    pub(crate) mask: Layers,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -78,6 +81,18 @@ impl Collider {
         Self { is_sensor: true, ..self }
     }
 
+    /// Makes it pass through all that is on none of these [`Layers`]. Two colliders stop or overlap each
+    /// other only if each is on a layer that the other's mask has. The default is every layer.
+    #[must_use]
+    pub const fn with_mask(self, mask: Layers) -> Self {
+        Self { mask, ..self }
+    }
+
+    /// The layers that it meets.
+    pub const fn mask(&self) -> Layers {
+        self.mask
+    }
+
     /// The sides of a box, or `None` for another shape.
     pub const fn size(&self) -> Option<Vec3> {
         if let Shape::Cuboid { size } = self.shape { Some(size) } else { None }
@@ -109,7 +124,7 @@ impl Collider {
     /// Equal bits mean an equal collider, given the identity of its `mesh` if it has one. The last
     /// word is never `u32::MAX`.
     #[inline]
-    pub(super) fn to_bits(self, mesh: impl FnOnce() -> u64) -> [u32; 7] {
+    pub(super) fn to_bits(self, mesh: impl FnOnce() -> u64) -> [u32; 8] {
         let bits = |vector: Vec3| vector.to_array().map(f32::to_bits);
         let (kind, [a, b, c]) = match self.shape {
             Shape::Cuboid { size } => (0, bits(size)),
@@ -121,10 +136,10 @@ impl Collider {
             }
         };
         let [d, e, f] = bits(self.offset);
-        [a, b, c, d, e, f, kind << 1 | u32::from(self.is_sensor)]
+        [a, b, c, d, e, f, self.mask.0, kind << 1 | u32::from(self.is_sensor)]
     }
 
     const fn new(shape: Shape) -> Self {
-        Self { shape, offset: Vec3::ZERO, is_sensor: false }
+        Self { shape, offset: Vec3::ZERO, is_sensor: false, mask: Layers::ALL }
     }
 }

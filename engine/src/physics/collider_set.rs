@@ -12,10 +12,12 @@ use super::lazy_hierarchy::LazyHierarchy;
 use super::proxy::{Proxy, with_mesh};
 use crate::geometry::Aabb;
 use crate::mesh::Mesh;
-use crate::scene::{Parent, Transform};
+use crate::scene::{Layers, Parent, Transform};
 use crate::workers::Workers;
 
 const NO_SLOT: u32 = u32::MAX;
+
+type Placed<'a> = (Entity, &'a Transform, &'a Collider, Option<&'a Layers>);
 
 /// The bits of all that a proxy is made from, apart from its parent's matrix. Unlike floats, bits
 /// are compared many at a time, and NaN equals itself.
@@ -23,7 +25,8 @@ const NO_SLOT: u32 = u32::MAX;
 struct Source {
     entity: Entity,
     transform: [u32; 10],
-    collider: [u32; 7],
+    collider: [u32; 8],
+    layers: Layers,
     is_child: bool,
 }
 
@@ -34,19 +37,21 @@ impl Source {
         entity: Entity,
         transform: &Transform,
         collider: &Collider,
+        layers: Layers,
         is_child: bool,
     ) -> Self {
         let Transform { position: p, rotation: r, scale: s } = transform;
         let transform = [p.x, p.y, p.z, r.x, r.y, r.z, r.w, s.x, s.y, s.z].map(f32::to_bits);
         // The proxy keeps its mesh alive, so no other can take its identity.
         let mesh = || with_mesh(world, entity, Mesh::identity).unwrap_or(0) as u64;
-        Self { entity, transform, collider: collider.to_bits(mesh), is_child }
+        Self { entity, transform, collider: collider.to_bits(mesh), layers, is_child }
     }
 
     #[inline]
     fn matches(&self, other: &Self) -> bool {
         (self.entity == other.entity)
             & (self.is_child == other.is_child)
+            & (self.layers == other.layers)
             & same_bits(&self.transform, &other.transform)
             & same_bits(&self.collider, &other.collider)
     }
@@ -81,21 +86,25 @@ impl ColliderSet {
     /// Catches up with the world.
     pub fn update(&mut self, world: &World, workers: &Workers, hierarchy: &LazyHierarchy) {
         self.is_seen.fill(false);
-        let mut roots = world.query::<Without<(Entity, &Transform, &Collider), &Parent>>();
-        roots.iter().for_each(|(entity, transform, collider)| {
-            let source = Source::new(world, entity, transform, collider, false);
+        let mut roots = world.query::<Without<Placed<'_>, &Parent>>();
+        roots.iter().for_each(|(entity, transform, collider, layers)| {
+            let layers = layers.copied().unwrap_or(Layers::USUAL);
+            let source = Source::new(world, entity, transform, collider, layers, false);
             if self.see(&source).is_none() {
                 self.store(world, source, collider, Some(&transform.affine()));
             }
         });
 
-        let mut children = world.query::<(Entity, &Transform, &Collider, &Parent)>();
+        let mut children = world.query::<(Placed<'_>, &Parent)>();
         if children.iter().next().is_some() {
             hierarchy.with_parents(world, workers, |mut parents| {
-                children.iter().for_each(|(entity, transform, collider, parent)| {
+                children.iter().for_each(|((entity, transform, collider, layers), parent)| {
                     let above = parents.get(parent.0);
+                    let layers = layers.copied().or(above.map(|it| it.layers));
+                    let layers = layers.unwrap_or(Layers::USUAL);
+                    let above = above.map(|it| &it.matrix);
                     let bits = above.unwrap_or(&Affine3::NAN).to_cols_array().map(f32::to_bits);
-                    let source = Source::new(world, entity, transform, collider, true);
+                    let source = Source::new(world, entity, transform, collider, layers, true);
                     if !self
                         .see(&source)
                         .is_some_and(|it| same_bits(&self.parent_matrices[it], &bits))
@@ -147,7 +156,7 @@ impl ColliderSet {
         self.set_proxy(
             slot,
             entity,
-            place.and_then(|place| Proxy::new(world, entity, collider, place)),
+            place.and_then(|place| Proxy::new(world, entity, collider, source.layers, place)),
         );
         slot
     }
@@ -197,7 +206,7 @@ impl ColliderSet {
         let Some(slot) = self.slot_of(proxy.entity) else { return };
         if let Some(source) = &mut self.sources[slot] {
             // No collider has these bits, so the next update looks again wherever the entity is.
-            source.collider = [u32::MAX; 7];
+            source.collider = [u32::MAX; 8];
         }
         self.set_proxy(slot, proxy.entity, Some(proxy));
         self.broad_phase.commit();
@@ -240,7 +249,7 @@ impl ColliderSet {
     }
 
     /// What is in each slot, after a number that changes whenever that does.
-    #[cfg(feature = "rigid-bodies")]
+    #[cfg(any(feature = "navigation", feature = "rigid-bodies"))]
     pub fn slots(&self) -> impl ExactSizeIterator<Item = (u32, Option<&Proxy>)> {
         self.versions.iter().copied().zip(self.proxies.iter().map(Option::as_ref))
     }

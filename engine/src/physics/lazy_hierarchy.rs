@@ -7,7 +7,7 @@ use hecs::{Entity, PreparedView, World};
 
 use crate::recycle::{ViewTable, with_view};
 use crate::scene::hierarchy::Hierarchy;
-use crate::scene::{Parent, Transform};
+use crate::scene::{Layers, Parent, Transform};
 use crate::workers::Workers;
 
 /// The most parents that are followed for one entity. A longer chain updates the whole hierarchy.
@@ -46,37 +46,61 @@ impl LazyHierarchy {
         thread_local!(static TABLE: ViewTable<Link> = ViewTable::default());
         with_view(&TABLE, world, |links| {
             let all = || self.get(world, workers);
-            work(ParentTransforms { links: &links, all: &all, last: (Entity::DANGLING, None) });
+            work(ParentTransforms {
+                world,
+                links: &links,
+                all: &all,
+                last: (Entity::DANGLING, None),
+            });
         });
     }
 }
 
-type Link = (Option<&'static Transform>, Option<&'static Parent>);
+type Link = (Option<&'static Transform>, Option<&'static Parent>, Option<&'static Layers>);
+
+/// What a parent hands down to its children.
+#[derive(Clone, Copy)]
+pub(super) struct Inheritance {
+    /// Its world transform.
+    pub matrix: Affine3,
+    pub layers: Layers,
+}
 
 pub(super) struct ParentTransforms<'a> {
+    world: &'a World,
     links: &'a PreparedView<'a, Link>,
     all: &'a dyn Fn() -> &'a Hierarchy,
     /// Siblings are usually neighbours, so the last parent is remembered.
-    last: (Entity, Option<Affine3>),
+    last: (Entity, Option<Inheritance>),
 }
 
 impl ParentTransforms<'_> {
-    /// The world transform of a parent, unless it is gone or its own ancestor.
+    /// `None` for a parent that is gone, or its own ancestor.
     #[inline]
-    pub fn get(&mut self, parent: Entity) -> Option<&Affine3> {
+    pub fn get(&mut self, parent: Entity) -> Option<&Inheritance> {
         if self.last.0 != parent {
             self.last = (parent, self.follow(parent, SHORT_CHAIN));
         }
         self.last.1.as_ref()
     }
 
-    fn follow(&self, entity: Entity, links_left: u32) -> Option<Affine3> {
-        let (transform, parent) = self.links.get(entity)?;
+    fn follow(&self, entity: Entity, links_left: u32) -> Option<Inheritance> {
+        let (transform, parent, layers) = self.links.get(entity)?;
         let own = transform.map_or(Affine3::IDENTITY, Transform::affine);
-        match parent {
-            None => Some(own),
-            Some(_) if links_left == 0 => (self.all)().child(entity).copied(),
-            Some(parent) => Some(self.follow(parent.0, links_left - 1)? * own),
-        }
+        let (matrix, inherited) = match parent {
+            None => (own, Layers::USUAL),
+            Some(_) if links_left == 0 => (*(self.all)().child(entity)?, self.far_layers(entity)),
+            Some(parent) => {
+                let above = self.follow(parent.0, links_left - 1)?;
+                (above.matrix * own, above.layers)
+            }
+        };
+        Some(Inheritance { matrix, layers: layers.copied().unwrap_or(inherited) })
+    }
+
+    /// A long chain is climbed only in a world that has layers.
+    fn far_layers(&self, entity: Entity) -> Layers {
+        let has_layers = self.world.query::<&Layers>().iter().len() > 0;
+        if has_layers { Layers::of(self.world, entity) } else { Layers::USUAL }
     }
 }

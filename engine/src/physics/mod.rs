@@ -3,7 +3,8 @@
 //! `collider_set` follows the world's colliders, `broad_phase` finds those that are near each
 //! other, and `convex` and `triangle` are the narrow phase. `pairs` and `events` turn that into
 //! collision events, `slide` and `walk` into a character's motion, and `state` into answers to a
-//! game's queries. `dynamics` hands the same colliders to a simulation of rigid bodies.
+//! game's queries. `dynamics` hands the same colliders to a simulation of rigid bodies, and
+//! `navigation` finds ways among them.
 
 mod broad_phase;
 mod character;
@@ -17,6 +18,8 @@ mod events;
 mod lazy_hierarchy;
 mod mask;
 mod mesh_cast;
+#[cfg(feature = "navigation")]
+mod navigation;
 mod pairs;
 pub(crate) mod picking;
 mod proxy;
@@ -35,6 +38,8 @@ pub use character::Character;
 pub use collider::Collider;
 pub(crate) use collider::Shape as ColliderShape;
 pub use events::Collision;
+#[cfg(feature = "navigation")]
+pub use navigation::Route;
 pub use ray::{Hit, Ray};
 pub use rigid_body::RigidBody;
 pub use slide::Slide;

@@ -1,6 +1,6 @@
-//! From a pixel to a ray, and from a point to a pixel.
+//! From a pixel to a ray.
 
-use glam::{Vec2, Vec3};
+use glam::Vec2;
 
 use super::ray::Ray;
 use crate::scene::projector::Projector;
@@ -11,11 +11,4 @@ pub(crate) fn ray_through(projector: &Projector, pixel: Vec2) -> Option<Ray> {
     let step = (ahead - origin).as_vec3();
     let (near, far) = (projector.camera.near * step.length(), projector.camera.far * step.length());
     Some(Ray { near, far, ..Ray::new(origin.as_vec3(), step) }).filter(Ray::is_sound)
-}
-
-/// Where `point` lands, inside the frame or not, unless it is behind the near plane.
-pub(crate) fn pixel_of(projector: &Projector, point: Vec3) -> Option<Vec2> {
-    let point = projector.to_eye(point);
-    let pixel = projector.project(point).as_vec2();
-    (point.z >= projector.camera.near.into() && pixel.is_finite()).then_some(pixel)
 }

@@ -1,22 +1,29 @@
 //! A collider in world space.
 
 use glam::Affine3;
-use hecs::{Entity, World};
+use hecs::{Entity, Or, World};
 
+use super::character::Character;
 use super::collider::{Collider, Shape};
 use super::convex::{Convex, upright};
 use super::ray::{Hit, Ray};
+use super::rigid_body::RigidBody;
 use super::triangle_mesh::TriangleMesh;
 use super::{mesh_cast, sphere_cast};
 use crate::geometry::Aabb;
 use crate::mesh::Mesh;
+use crate::scene::Layers;
 use crate::scene::animation::Deformer;
+use crate::scene::hierarchy::ancestry;
 
 /// What stands for an entity's collider in the broad phase. Every number is finite.
 #[derive(Clone, Debug)]
 pub(super) struct Proxy {
     pub entity: Entity,
     pub is_sensor: bool,
+    /// Those that its entity is on.
+    pub layers: Layers,
+    pub mask: Layers,
     pub bounds: Aabb,
     pub solid: Solid,
 }
@@ -32,6 +39,7 @@ impl Proxy {
         world: &World,
         entity: Entity,
         collider: &Collider,
+        layers: Layers,
         place: &Affine3,
     ) -> Option<Self> {
         let solid = match collider.shape {
@@ -41,15 +49,30 @@ impl Proxy {
             }
             _ => Solid::Convex(Convex::new(collider, place)?),
         };
-        Some(Self::of(entity, collider.is_sensor, solid))
-    }
-
-    pub fn of(entity: Entity, is_sensor: bool, solid: Solid) -> Self {
         let bounds = match &solid {
             Solid::Convex(shape) => shape.bounds(),
             Solid::Mesh(mesh) => mesh.bounds(),
         };
-        Self { entity, is_sensor, bounds, solid }
+        let Collider { is_sensor, mask, .. } = *collider;
+        Some(Self { entity, is_sensor, layers, mask, bounds, solid })
+    }
+
+    /// The same collider, once it has moved.
+    pub fn moved(&self, shape: Convex) -> Self {
+        Self { bounds: shape.bounds(), solid: Solid::Convex(shape), ..*self }
+    }
+
+    /// Whether their layers let the two meet.
+    pub fn can_meet(&self, other: &Self) -> bool {
+        self.mask.admits(other.layers) && other.mask.admits(self.layers)
+    }
+
+    /// Whether it is a wall, a floor or the like: solid, and no part of a character or a rigid body.
+    pub fn is_part_of_level(&self, world: &World) -> bool {
+        let moves_freely = |entity| world.satisfies::<Or<&Character, &RigidBody>>(entity);
+        !self.is_sensor
+            && world.satisfies::<&Collider>(self.entity)
+            && !ancestry(world, self.entity).any(moves_freely)
     }
 
     /// Where the shape is and how it is turned, without its scale. A sphere is never turned.
@@ -63,6 +86,7 @@ impl Proxy {
     /// Two meshes never do.
     pub fn overlaps(&self, other: &Self) -> bool {
         match (&self.solid, &other.solid) {
+            _ if !self.can_meet(other) => false,
             (Solid::Convex(a), Solid::Convex(b)) => a.overlaps(b),
             (Solid::Convex(shape), Solid::Mesh(mesh))
             | (Solid::Mesh(mesh), Solid::Convex(shape)) => {

@@ -4,6 +4,7 @@ use glam::Vec3;
 use hecs::Entity;
 
 use crate::geometry::Aabb;
+use crate::scene::Layers;
 
 /// A straight line that starts at a point. One with no direction, or with NaN in it, hits nothing.
 ///
@@ -19,19 +20,53 @@ pub struct Ray {
     /// The distances between which it hits.
     pub(super) near: f32,
     pub(super) far: f32,
+    pub(super) layers: Layers,
+    /// The root of a tree that it passes through.
+    pub(super) ignored: Option<Entity>,
 }
 
 impl Ray {
     /// A ray without end. The direction may have any length.
     pub fn new(origin: Vec3, direction: Vec3) -> Self {
         let direction = direction.as_dvec3().normalize_or_zero().as_vec3();
-        Self { origin, direction, near: 0.0, far: f32::INFINITY }
+        Self {
+            origin,
+            direction,
+            near: 0.0,
+            far: f32::INFINITY,
+            layers: Layers::ALL,
+            ignored: None,
+        }
     }
 
     /// Makes the ray end at this distance from its origin.
     #[must_use]
     pub fn with_range(self, range: f32) -> Self {
         Self { far: range, ..self }
+    }
+
+    /// Makes the ray pass through all that is on none of these layers.
+    #[must_use]
+    pub fn with_layers(self, layers: Layers) -> Self {
+        Self { layers, ..self }
+    }
+
+    /// Makes the ray pass through this entity and all below it, such as a character and its sword.
+    #[must_use]
+    pub fn ignoring(self, root: Entity) -> Self {
+        Self { ignored: Some(root), ..self }
+    }
+
+    /// Where the ray meets the plane through `point` that faces along `normal`, from either side.
+    ///
+    /// ```
+    /// # use cubelet::prelude::*;
+    /// let ray = Ray::new(vec3(1.0, 5.0, 0.0), Vec3::NEG_Y);
+    /// assert_eq!(ray.intersect_plane(Vec3::ZERO, Vec3::Y), Some(Vec3::X));
+    /// ```
+    pub fn intersect_plane(&self, point: Vec3, normal: Vec3) -> Option<Vec3> {
+        let distance = (point - self.origin).dot(normal) / self.direction.dot(normal);
+        self.hit(Entity::DANGLING, distance, normal).map(|hit| hit.point)
     }
 
     /// Where it starts.

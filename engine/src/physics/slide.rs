@@ -196,7 +196,7 @@ impl Sweep {
 #[derive(Clone, Copy)]
 pub(super) struct Slopes {
     /// The least Y of a normal that can be stood on.
-    least_ground_y: f32,
+    pub least_ground_y: f32,
     /// The rise of the steepest ground for each unit of run.
     pub grade: f32,
 }

@@ -29,7 +29,7 @@ pub(super) fn at_convex(entity: Entity, shape: &Convex, ray: &Ray, radius: f32) 
 /// The same for a mesh.
 pub(super) fn at_mesh(entity: Entity, mesh: &TriangleMesh, ray: &Ray, radius: f32) -> Option<Hit> {
     let mut cast = SphereCast { entity, ray: *ray, radius };
-    let (Ray { origin, direction, near, far }, mut first) = (*ray, None);
+    let (Ray { origin, direction, near, far, .. }, mut first) = (*ray, None);
     let half_size = Vec3::splat(radius);
     mesh.sweep(BoxSweep { origin, direction, half_size, range: near..far }, |triangle| {
         first = nearer(first, triangle.and_then(|it| cast.at_triangle(&it)));

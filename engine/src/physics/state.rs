@@ -14,6 +14,8 @@ use super::dynamics::Dynamics;
 use super::events::{Collision, Events};
 use super::lazy_hierarchy::LazyHierarchy;
 use super::mesh_cast::Targets;
+#[cfg(feature = "navigation")]
+use super::navigation::{PathFinder, Route};
 use super::pairs::Pairs;
 use super::proxy::{Proxy, Solid};
 use super::ray::{Hit, Ray, nearer};
@@ -53,6 +55,8 @@ pub(crate) struct Physics {
     /// `None` until there is a rigid body.
     #[cfg(feature = "rigid-bodies")]
     dynamics: Option<Box<Dynamics>>,
+    #[cfg(feature = "navigation")]
+    path_finder: RefCell<PathFinder>,
 }
 
 /// When the world is read again.
@@ -147,6 +151,36 @@ impl Physics {
     }
 }
 
+/// Finding a way.
+#[cfg(feature = "navigation")]
+impl Physics {
+    pub fn find_path(
+        &self,
+        world: &World,
+        workers: &Workers,
+        walker: Entity,
+        goal: Vec3,
+    ) -> Result<Option<Route>> {
+        let mut query = world.query_one::<(&Transform, &Collider, &Character)>(walker);
+        let character = match query.get() {
+            Ok((_, collider, character)) if collider.shape != Shape::Mesh => Ok(character),
+            _ if !world.contains(walker) => Err("it was despawned, so it cannot find a path"),
+            _ => Err(
+                "it needs a Transform, a Character, and a capsule, a sphere or a box to find a path",
+            ),
+        };
+        let character =
+            character.map_err(|it| Error::new(it).at(format_args!("entity {}", walker.id())))?;
+        let Some(body) = proxy_of(world, walker) else { return Ok(None) };
+        let colliders = self.colliders(world, workers);
+        Ok(self.path_finder.borrow_mut().find(world, &colliders, &body, character, goal))
+    }
+
+    pub fn navigation_edges(&self, visit: &mut dyn FnMut([Vec3; 2])) {
+        self.path_finder.borrow().edges().for_each(visit);
+    }
+}
+
 /// Queries.
 impl Physics {
     /// The first mesh that shows along `ray`, to a camera with these layers.
@@ -158,11 +192,12 @@ impl Physics {
         layers: Layers,
     ) -> Option<Hit> {
         self.begin_query(world);
+        let is_spared = |entity| !ray.layers.admits(Layers::of(world, entity));
         self.first_mesh::<()>(
             world,
             workers,
             ray,
-            &Targets { layers, has_holes: true, is_spared: &|_| false },
+            &Targets { layers, has_holes: true, is_spared: &is_spared },
         )
     }
 
@@ -192,11 +227,12 @@ impl Physics {
 
     /// The first collider that `ray` hits, or mesh that has none, of the entities that match `Q`.
     pub fn cast<Q: Query>(&self, world: &World, workers: &Workers, ray: Ray) -> Option<Hit> {
-        let first = self.first_collider::<Q>(world, workers, ray, 0.0, Proxy::cast);
+        let is_wanted = &|proxy: &Proxy| is_target::<Q>(world, proxy);
+        let first = self.first_collider(world, workers, ray, 0.0, is_wanted, Proxy::cast);
         let rest = first.map_or(ray, |hit| ray.with_range(hit.distance));
         let colliders = &*self.colliders.borrow();
-        let is_spared = &|entity| belongs_to_shooter(world, colliders, &ray, entity);
-        let targets = Targets { layers: Layers::ALL, has_holes: false, is_spared };
+        let is_spared = &|entity| is_spared(world, colliders, &ray, entity);
+        let targets = Targets { layers: ray.layers, has_holes: false, is_spared };
         nearer(first, self.first_mesh::<Without<Q, &Collider>>(world, workers, rest, &targets))
     }
 
@@ -208,18 +244,41 @@ impl Physics {
         ray: Ray,
         radius: f32,
     ) -> Option<Hit> {
-        let radius = Some(radius.abs()).filter(|radius| radius.is_finite())?;
-        let cast = |proxy: &Proxy, ray: &Ray| proxy.cast_sphere(ray, radius);
-        self.first_collider::<Q>(world, workers, ray, radius, cast)
+        self.first_touched(world, workers, ray, radius, &|proxy| is_target::<Q>(world, proxy))
     }
 
-    /// The nearest hit that `cast` finds among the colliders within `radius` of `ray`.
-    fn first_collider<Q: Query>(
+    /// Like [`Physics::cast_sphere`], among the colliders that make up the level.
+    pub fn cast_sphere_at_level(
         &self,
         world: &World,
         workers: &Workers,
         ray: Ray,
         radius: f32,
+    ) -> Option<Hit> {
+        self.first_touched(world, workers, ray, radius, &|proxy| proxy.is_part_of_level(world))
+    }
+
+    fn first_touched(
+        &self,
+        world: &World,
+        workers: &Workers,
+        ray: Ray,
+        radius: f32,
+        is_wanted: &dyn Fn(&Proxy) -> bool,
+    ) -> Option<Hit> {
+        let radius = Some(radius.abs()).filter(|radius| radius.is_finite())?;
+        let cast = |proxy: &Proxy, ray: &Ray| proxy.cast_sphere(ray, radius);
+        self.first_collider(world, workers, ray, radius, is_wanted, cast)
+    }
+
+    /// The nearest hit that `cast` finds among the colliders within `radius` of `ray`.
+    fn first_collider(
+        &self,
+        world: &World,
+        workers: &Workers,
+        ray: Ray,
+        radius: f32,
+        is_wanted: &dyn Fn(&Proxy) -> bool,
         cast: impl Fn(&Proxy, &Ray) -> Option<Hit>,
     ) -> Option<Hit> {
         if !ray.is_sound() {
@@ -229,10 +288,10 @@ impl Physics {
         let is_crossed = |bounds: &Aabb| rest.get().crosses(&bounds.grown(radius));
         let colliders = self.colliders(world, workers);
         colliders.search(is_crossed, |proxy| {
-            if let Some(hit) = cast(proxy, &rest.get())
-                && (!proxy.is_sensor || world.satisfies::<&Mesh>(proxy.entity))
-                && world.satisfies::<(Q, &Collider)>(proxy.entity)
-                && !belongs_to_shooter(world, &colliders, &ray, proxy.entity)
+            if ray.layers.admits(proxy.layers)
+                && let Some(hit) = cast(proxy, &rest.get())
+                && is_wanted(proxy)
+                && !is_spared(world, &colliders, &ray, proxy.entity)
             {
                 first = nearer(first, Some(hit));
                 rest.set(ray.with_range(hit.distance));
@@ -254,7 +313,9 @@ impl Physics {
         collider: &Collider,
         place: &Affine3,
     ) -> Vec<Entity> {
-        self.overlapping(world, workers, Proxy::new(world, Entity::DANGLING, collider, place))
+        // A shape that no entity has is on every layer, so that only its own mask counts.
+        let proxy = Proxy::new(world, Entity::DANGLING, collider, Layers::ALL, place);
+        self.overlapping(world, workers, proxy)
     }
 
     fn overlapping(&self, world: &World, workers: &Workers, proxy: Option<Proxy>) -> Vec<Entity> {
@@ -281,13 +342,14 @@ impl Physics {
     ) -> Result<Slide> {
         check_movable(world, entity).map_err(|it| it.at(format_args!("entity {}", entity.id())))?;
         let proxy = proxy_of(world, entity).filter(|_| (velocity * seconds).length().is_finite());
-        let Some(Proxy { solid: Solid::Convex(shape), is_sensor, .. }) = proxy else {
+        let Some(ref proxy @ Proxy { solid: Solid::Convex(shape), .. }) = proxy else {
             return Ok(Slide::default());
         };
         let above = parent_of(world, entity).and_then(|parent| world_transform(world, parent));
 
         let is_solid = |other: &Proxy| {
-            ancestry(world, other.entity).all(|it| it != entity)
+            proxy.can_meet(other)
+                && ancestry(world, other.entity).all(|it| it != entity)
                 && world.satisfies::<&Collider>(other.entity)
         };
         let mut pieces = std::mem::take(&mut self.pieces);
@@ -313,9 +375,20 @@ impl Physics {
             return Ok(Slide::default());
         };
         world.query_one_mut::<&mut Transform>(entity)?.position += motion;
-        self.colliders.get_mut().replace(Proxy::of(entity, is_sensor, Solid::Convex(moved)));
+        self.colliders.get_mut().replace(proxy.moved(moved));
         Ok(slide)
     }
+}
+
+/// Whether a ray among the entities that match `Q` can hit a collider.
+fn is_target<Q: Query>(world: &World, proxy: &Proxy) -> bool {
+    (!proxy.is_sensor || world.satisfies::<&Mesh>(proxy.entity))
+        && world.satisfies::<(Q, &Collider)>(proxy.entity)
+}
+
+fn is_spared(world: &World, colliders: &ColliderSet, ray: &Ray, entity: Entity) -> bool {
+    ray.ignored.is_some_and(|root| ancestry(world, entity).any(|above| above == root))
+        || belongs_to_shooter(world, colliders, ray, entity)
 }
 
 /// Whether an entity is part of the body that `ray` starts in: it is below a solid collider that has the
@@ -356,7 +429,7 @@ fn any_entity<Q: Query>(world: &World) -> bool {
 fn proxy_of(world: &World, entity: Entity) -> Option<Proxy> {
     let collider = world.get::<&Collider>(entity).ok()?;
     let place = world_transform(world, entity).filter(|_| world.satisfies::<&Transform>(entity))?;
-    Proxy::new(world, entity, &collider, &place)
+    Proxy::new(world, entity, &collider, Layers::of(world, entity), &place)
 }
 
 fn parent_of(world: &World, entity: Entity) -> Option<Entity> {

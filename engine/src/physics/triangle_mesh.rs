@@ -34,16 +34,24 @@ impl TriangleMesh {
     /// Visits each triangle whose bounds touch `region`, with those bounds.
     #[inline]
     pub fn near(&self, region: Aabb, mut visit: impl FnMut(Triangle, Aabb)) {
+        self.corners_near(region, |corners, bounds| {
+            if let Some(triangle) = Triangle::new(corners) {
+                visit(triangle, bounds);
+            }
+        });
+    }
+
+    /// Like [`TriangleMesh::near`], and gives the triangles' corners.
+    #[inline]
+    pub fn corners_near(&self, region: Aabb, mut visit: impl FnMut([Vec3; 3], Aabb)) {
         let wider = region.grown(self.slack(region.center()));
         let local = self.inverse.map(|inverse| wider.transformed(&inverse));
         let local = local.filter(|it| it.size().is_finite()).unwrap_or(self.mesh.bounds());
         self.mesh.bvh().near(&local, &mut |index| {
             let corners @ [a, b, c] = self.corners(index);
             let bounds = Aabb { min: a.min(b).min(c), max: a.max(b).max(c) };
-            if bounds.touches(&region)
-                && let Some(triangle) = Triangle::new(corners)
-            {
-                visit(triangle, bounds);
+            if bounds.touches(&region) {
+                visit(corners, bounds);
             }
         });
     }

@@ -103,7 +103,9 @@ impl Runner {
         screen: Option<&mut dyn Screen>,
     ) -> Result<bool> {
         let (old_size, screen_size) = (app.size(), screen.as_ref().and_then(|it| it.size()));
-        let seconds = self.feed(app, seconds.min(LONGEST_FRAME), screen_size)?;
+        // Without a screen, the clock must have no say in what the game does.
+        let loading = if screen.is_some() { app.scenes.poll_preloads() } else { Vec::new() };
+        let seconds = self.feed(app, seconds.min(LONGEST_FRAME), screen_size, loading)?;
         let is_last = self.stopping || self.length.is_some_and(|it| self.frames_done + 1 >= it);
         self.seconds_to_reload -= seconds;
         if is_last {
@@ -139,20 +141,21 @@ impl Runner {
         Ok(is_last || app.is_quitting())
     }
 
-    /// Gives the app the size and the input of its next frame, and returns the frame's length. In
-    /// a replay, all three come from the recording.
+    /// Gives the app the size, the input and the progress of `loading` for its next frame, and returns the
+    /// frame's length. In a replay, all of those come from the recording.
     fn feed<S: 'static>(
         &mut self,
         app: &mut App<S>,
         seconds: f32,
         size: Option<(u32, u32)>,
+        loading: Vec<f32>,
     ) -> Result<f32> {
         let input = std::mem::take(&mut self.input);
         let render_scale = app.render_scale.target_rate.filter(|&rate| rate > 0.0).map(|rate| {
             self.resolution.next(app.render_scale.scale, app.frame_time().as_secs_f32(), rate)
         });
         let mut frame =
-            FrameInput { seconds, size: size.unwrap_or(app.size()), input, render_scale };
+            FrameInput { seconds, size: size.unwrap_or(app.size()), input, render_scale, loading };
         if let Some(replay) = &mut self.replay {
             frame = replay.next().unwrap_or(FrameInput { size: app.size(), ..Default::default() });
         }
@@ -168,6 +171,7 @@ impl Runner {
             recorder.append(&frame)?;
         }
         frame.input.drain(..).for_each(|event| app.input.send(event));
+        app.scenes.progress = frame.loading;
         self.input = frame.input;
         Ok(frame.seconds)
     }
@@ -283,7 +287,7 @@ mod tests {
     use std::path::Path;
 
     use super::*;
-    use crate::assets::file::Metadata;
+    use crate::assets::file::{Disk, Metadata};
 
     /// A scene that shows a red triangle on blue.
     const FILES: [(&str, &str); 3] = [
@@ -330,6 +334,75 @@ mod tests {
         fn present(&mut self, draw: &mut dyn FnMut(&mut [u32]) -> Result) -> Result {
             draw(self)
         }
+    }
+
+    #[test]
+    fn progress_on_a_screen_is_the_true_one_and_a_replay_sees_the_same() -> Result {
+        use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+        /// How many of the pictures can be read so far.
+        static RELEASED: AtomicUsize = AtomicUsize::new(0);
+        struct SlowDisk;
+        impl FileSource for SlowDisk {
+            fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+                let number = path.file_stem().and_then(|stem| stem.to_str()?.parse().ok());
+                while number.is_some_and(|number| RELEASED.load(Relaxed) < number) {
+                    std::thread::yield_now();
+                }
+                Disk.read(path)
+            }
+
+            fn metadata(&self, path: &Path) -> io::Result<Metadata> {
+                Disk.metadata(path)
+            }
+
+            fn list(&self, folder: &Path) -> io::Result<Vec<OsString>> {
+                Disk.list(folder)
+            }
+
+            fn absolute(&self, path: &Path) -> io::Result<PathBuf> {
+                Disk.absolute(path)
+            }
+
+            fn canonical(&self, path: &Path) -> io::Result<PathBuf> {
+                Disk.canonical(path)
+            }
+        }
+
+        let folder = tempfile::tempdir()?;
+        let path = |name: &str| folder.path().join(name);
+        for name in ["1.bmp", "2.bmp"] {
+            image::RgbImage::new(400, 400).save(path(name)).map_err(Error::new)?;
+        }
+        let materials = r#"{"a": {"texture": "2.bmp"}, "b": {"texture": "1.bmp"}}"#;
+        std::fs::write(
+            path("level.json"),
+            format!(r#"{{"version": 1, "materials": {materials}}}"#),
+        )?;
+        let game = |options| -> Result<App<Vec<f32>>> {
+            let mut app = App::with_options(Vec::new(), options)?;
+            let level = path("level.json");
+            app.add_system(crate::Stage::Update, move |ctx| {
+                let progress = ctx.preload_scene(&level);
+                ctx.state.push(progress);
+            });
+            Ok(app)
+        };
+
+        let mut app = game(Options { record: Some(path("run.replay")), ..Options::default() })?;
+        let mut runner = Runner::start(&mut app, &SlowDisk)?;
+        for (released, least) in [(0, 0.001), (1, 0.45), (2, 1.0)] {
+            RELEASED.store(released, Relaxed);
+            while app.state.last().is_none_or(|&progress| progress < least) {
+                runner.tick(&mut app, 0.01, Some(&mut [0; 81]))?;
+                std::thread::sleep(Duration::from_millis(1));
+            }
+            assert!(app.state[app.state.len() - 1] < least + 0.1, "{:?}", app.state);
+        }
+        let mut replay = game(Options::replaying(path("run.replay"))?)?;
+        replay.run()?;
+        assert_eq!(replay.state, app.state);
+        Ok(())
     }
 
     #[test]

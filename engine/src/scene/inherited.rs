@@ -10,7 +10,8 @@ use crate::color::Color;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Hidden;
 
-/// A bit for each of 32 layers. A [`Camera`](crate::Camera) sees the entities that share one with it.
+/// A bit for each of 32 layers. A [`Camera`](crate::Camera) sees the entities that share one with it, and
+/// [rays](crate::Ray::with_layers) and [colliders](crate::Collider::with_mask) can be limited to some.
 ///
 /// As a component it holds for everything below its entity that has none of its own. An entity with
 /// none is on layer 0.
@@ -38,11 +39,25 @@ impl Layers {
         Self(self.0 & !Self::only(layer).0)
     }
 
+    /// The layer of an entity that has no others.
+    pub(crate) const USUAL: Self = Self::only(0);
+
+    /// The layers that an entity is on, as things stand now.
+    pub(crate) fn of(world: &World, entity: Entity) -> Self {
+        let own = ancestry(world, entity).find_map(|it| world.get::<&Self>(it).ok().map(|it| *it));
+        own.unwrap_or(Self::USUAL)
+    }
+
+    /// Whether a ray or a collider with this mask meets what is on `layers`. One that was given no mask
+    /// meets even what is on no layer.
+    pub(crate) fn admits(self, layers: Self) -> bool {
+        self == Self::ALL || self.0 & layers.0 != 0
+    }
+
     /// Whether a camera with these layers sees an entity, as things stand now.
     pub(crate) fn show(self, world: &World, entity: Entity) -> bool {
-        let own = ancestry(world, entity).find_map(|it| world.get::<&Self>(it).ok().map(|it| *it));
         let is_hidden = ancestry(world, entity).any(|it| world.satisfies::<&Hidden>(it));
-        !is_hidden && self.0 & own.unwrap_or(Self::only(0)).0 != 0
+        !is_hidden && self.0 & Self::of(world, entity).0 != 0
     }
 }
 

@@ -1,6 +1,6 @@
 //! Between the world and the pixels of a frame.
 
-use glam::{DAffine3, DVec2, DVec3, Vec3};
+use glam::{DAffine3, DVec2, DVec3, Vec2, Vec3};
 
 use super::camera::{Camera, Eye};
 use super::views::CameraView;
@@ -35,6 +35,13 @@ impl Projector {
     /// Where a point of eye space lands in the frame.
     pub fn project(&self, point: DVec3) -> DVec2 {
         self.center + point.truncate() * self.zoom / self.spread(point.z)
+    }
+
+    /// Where a point of the world lands, inside the frame or not, unless it is behind the near plane.
+    pub fn pixel_of(&self, point: Vec3) -> Option<Vec2> {
+        let point = self.to_eye(point);
+        let pixel = self.project(point).as_vec2();
+        (point.z >= self.camera.near.into() && pixel.is_finite()).then_some(pixel)
     }
 
     /// The point of the world that is behind `pixel`, at this view depth.

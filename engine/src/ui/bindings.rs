@@ -21,7 +21,8 @@ impl Ui {
     pub fn bindings(&mut self, input: &mut Input, actions: &[(&str, &str)]) -> bool {
         self.page().menu.width.get_or_insert(WIDTH);
         self.row(|ui| {
-            ["", "Keyboard and mouse", "Gamepad"].map(|it| ui.page.add(Kind::Heading, None, it, ""))
+            ["", "Keyboard and mouse", "Gamepad"]
+                .map(|it| ui.page().add(Kind::Heading, None, it, ""))
         });
         self.bound.clear();
         for slot in actions.iter().filter_map(|(name, _)| slot(name, actions, input)) {
@@ -48,19 +49,32 @@ impl Ui {
     /// One cell of the table.
     fn binding(&mut self, input: &mut Input, own: Slot<'_>) -> bool {
         let (id, is_pad, mut has_changed) = (self.next_id(), own.is_pad, false);
+        let takes_chords = own.takes_chords(input);
         for edit in self.edits(id) {
             own.fill(input, if let Edit::Bind(control) = edit { Some(control) } else { None });
             has_changed = true;
         }
-        if let Some((_, seconds)) = self.navigator.binding.filter(|&(waiting, _)| waiting == id) {
+        if let Some((_, seconds)) =
+            self.form_mut().navigator.binding.filter(|&(waiting, _)| waiting == id)
+        {
             let what = if is_pad { "a button" } else { "a key" };
             let prompt = format_args!("Press {what}… {}", seconds.ceil());
-            self.page.add(Kind::Binding { is_pad, clashes: false }, Some(id), prompt, "");
+            self.page().add(
+                Kind::Binding { is_pad, clashes: false, takes_chords },
+                Some(id),
+                prompt,
+                "",
+            );
             return has_changed;
         }
         let uses = |press| self.bound.iter().filter(|other| other.overlaps(press)).count();
         let clashes = own.presses(input).any(|press| uses(press) > 1);
-        self.page.add(Kind::Binding { is_pad, clashes }, Some(id), Listed(own, input), "");
+        self.page().add(
+            Kind::Binding { is_pad, clashes, takes_chords },
+            Some(id),
+            Listed(own, input),
+            "",
+        );
         has_changed
     }
 }

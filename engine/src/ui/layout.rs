@@ -3,19 +3,42 @@
 
 use glam::{Vec2, vec2};
 
-use super::page::{Area, Grid, Kind, Page};
+use super::page::{Area, Grid, Kind, Page, Widget};
 use super::scroll::Scroll;
 use super::theme::Theme;
-use crate::overlay::{Anchor, Hud};
+use crate::overlay::{Anchor, Hud, ScaledFont};
 
-const USUAL_WIDTH: f32 = 440.0;
-/// Between the rows and the edge of the panel, and between that and the edge of the frame.
-const MARGIN: f32 = 26.0;
+/// The sizes in which a menu and a panel differ.
+struct Proportions {
+    width: f32,
+    /// Between the rows and the edge of the background.
+    margin: f32,
+    /// Between that and the edge of the frame, in margins.
+    inset: f32,
+    /// A title's text, and the room for it, in ems.
+    title_size: f32,
+    title_height: f32,
+    anchor: Anchor,
+}
+
+const MENU: Proportions = Proportions {
+    width: 440.0,
+    margin: 26.0,
+    inset: 2.0,
+    title_size: 1.7,
+    title_height: 3.1,
+    anchor: Anchor::Center,
+};
+const PANEL: Proportions = Proportions {
+    width: 260.0,
+    margin: 10.0,
+    inset: 1.4,
+    title_size: 1.1,
+    title_height: 2.2,
+    anchor: Anchor::TopLeft,
+};
 /// In a low frame a menu scrolls, where it would otherwise become too small to read.
 const SMALLEST_SCALE: f32 = 0.7;
-/// A title's text, and the room for it, in ems.
-pub(super) const TITLE_SIZE: f32 = 1.7;
-const TITLE_HEIGHT: f32 = 3.1;
 
 /// Measures text of one size.
 #[derive(Clone, Copy)]
@@ -24,7 +47,7 @@ pub(super) struct Ruler<'a> {
     pub em: f32,
 }
 
-impl Ruler<'_> {
+impl<'a> Ruler<'a> {
     pub fn width(self, text: &str) -> f32 {
         self.hud.measure(text, self.em).x
     }
@@ -40,26 +63,15 @@ impl Ruler<'_> {
 
     /// The start of `text` that fits in one line.
     pub fn fit(self, text: &str, width: f32) -> &str {
-        split_after(text, self.count_fitting(text.chars(), width)).0
+        self.hud.scaled_font(self.em).fit(text, width)
     }
 
-    /// Takes the next line off `text`, ending it at a space if it can.
-    pub fn take_line<'t>(self, text: &mut &'t str, width: f32) -> Option<&'t str> {
-        let end = self.fit(text, width).len().max(text.chars().next()?.len_utf8());
-        let (line, rest) = match text.split_at(end) {
-            ("\n", rest) => ("", rest),
-            (line, "") => (line, ""),
-            (line, rest) if rest.starts_with([' ', '\n']) => (line, &rest[1..]),
-            (line, rest) => {
-                line.rfind(' ').map_or((line, rest), |at| (&line[..at], &text[at + 1..]))
-            }
-        };
-        *text = rest;
-        Some(line)
+    pub fn count_lines(self, text: &str, width: f32) -> usize {
+        self.wrapping(width).lines(text).count()
     }
 
-    pub fn count_lines(self, mut text: &str, width: f32) -> usize {
-        std::iter::from_fn(|| self.take_line(&mut text, width)).count()
+    pub fn wrapping(self, width: f32) -> ScaledFont<'a> {
+        self.hud.scaled_font(self.em).wrapping(Some(width))
     }
 }
 
@@ -74,26 +86,55 @@ pub(super) fn lines_in_row(grid: &Grid) -> usize {
 }
 
 pub(super) fn lay_out(page: &mut Page, theme: &Theme, hud: &Hud, frame: Vec2) {
-    let width = page.menu.width.unwrap_or(USUAL_WIDTH);
-    let scale = (frame.y / 720.0).max(SMALLEST_SCALE).min(frame.x / (width + 4.0 * MARGIN));
+    let usual = if page.is_panel { PANEL } else { MENU };
+    let row_height = page.menu.row_height.unwrap_or(theme.row_height);
+    let fitted =
+        icons_across(page).map(|it| it as f32 * (row_height + theme.spacing) - theme.spacing);
+    let width = page.menu.width.or(fitted).unwrap_or(usual.width);
+    let scale = (frame.y / 720.0).max(SMALLEST_SCALE).min(frame.x / (width + 4.0 * usual.margin));
     let pixels = |size: f32| (size * scale).round().max(0.0).min(frame.max_element());
-    let (em, margin, width) = (pixels(theme.text_size).max(1.0), pixels(MARGIN), pixels(width));
-    let (row_height, gap) = (pixels(theme.row_height).max(1.0), pixels(theme.spacing));
-    page.grid = Grid { em, row_height, gap, rounding: pixels(theme.rounding), ..Grid::default() };
+    let em = pixels(theme.text_size).max(1.0);
+    let margin = pixels(usual.margin);
+    let width = pixels(width);
+    let gap = pixels(theme.spacing);
+    page.grid = Grid {
+        scale,
+        em,
+        title_em: em * usual.title_size,
+        row_height: pixels(row_height).max(1.0),
+        gap,
+        rounding: pixels(theme.rounding),
+        ..Grid::default()
+    };
     let rows = place(page, Ruler { hud, em }, 0, 0, (0.0, width));
 
-    let title = if page.label(0).is_empty() { 0.0 } else { (em * TITLE_HEIGHT).round() };
+    let title = if page.label(0).is_empty() { 0.0 } else { (em * usual.title_height).round() };
     let room = (frame.y - 3.0 * margin - title + gap) / page.grid.pitch();
     page.scroll = Scroll::new(page.scroll.first, (room as usize).max(1).min(rows), rows);
     let body = vec2(width, (page.scroll.shown as f32 * page.grid.pitch() - gap).max(0.0));
     let size = body + 2.0 * margin + Vec2::Y * title;
-    let anchor = page.menu.anchor.unwrap_or(Anchor::Center).fraction();
+    let anchor = page.menu.anchor.unwrap_or(usual.anchor).fraction();
     let spare = frame - size;
-    let inset = Vec2::splat(2.0 * margin).min(spare / 2.0);
-    let corner = (inset + (spare - 2.0 * inset) * anchor).round();
+    let inset = Vec2::splat(usual.inset * margin).min(spare / 2.0);
+    let corner = (inset + (spare - 2.0 * inset) * anchor + page.menu.offset * scale).round();
     page.grid.panel = Area { corner, size };
     page.grid.title = Area { corner: corner + margin * vec2(1.0, 0.75), size: vec2(width, title) };
     page.grid.body = Area { corner: corner + margin + Vec2::Y * title, size: body };
+}
+
+/// The most image buttons in a row of a panel that has nothing else.
+fn icons_across(page: &Page) -> Option<usize> {
+    let is_icon = |widget: &&Widget| matches!(widget.kind, Kind::ImageButton { .. });
+    let is_container = |widget: &Widget| matches!(widget.kind, Kind::Row | Kind::Column);
+    if !page.is_panel || page.images.is_empty() || !page.label(0).is_empty() {
+        return None;
+    }
+    let rows = page.widgets.iter().enumerate().filter(|(_, widget)| widget.kind == Kind::Row);
+    let lengths = rows.map(|(index, row)| {
+        page.widgets[index..=index + row.descendants].iter().filter(is_icon).count()
+    });
+    let has_only_icons = page.widgets.iter().all(|widget| is_icon(&widget) || is_container(widget));
+    has_only_icons.then(|| lengths.max().unwrap_or(1).max(1))
 }
 
 /// Places a widget and all inside it, from the row `top` down, and returns the row after them.
@@ -126,23 +167,4 @@ fn place(page: &mut Page, ruler: Ruler<'_>, index: usize, top: usize, span: (f32
     let widget = &mut page.widgets[index];
     (widget.rows, widget.left, widget.width) = (top..bottom, left, width);
     bottom
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn lines_end_at_spaces_and_line_breaks_and_within_a_word_only_if_they_must() {
-        let ruler = Ruler { hud: &Hud::default(), em: 20.0 };
-        let lines = |mut text, letters: f32| {
-            let width = ruler.width("m") * letters;
-            Vec::from_iter(std::iter::from_fn(|| ruler.take_line(&mut text, width)))
-        };
-        assert_eq!(lines("one two three", 7.0), ["one two", "three"]);
-        assert_eq!(lines("one two three", 6.0), ["one", "two", "three"]);
-        assert_eq!(lines("a\n\nb\n", 9.0), ["a", "", "b"]);
-        assert_eq!(lines("größer", 4.0), ["größ", "er"]);
-        assert_eq!(lines("ab", f32::NAN), ["a", "b"]);
-    }
 }

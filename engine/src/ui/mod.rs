@@ -1,4 +1,4 @@
-//! Menus of immediate-mode widgets, after Muratori, "Immediate-mode graphical user interfaces"
+//! Menus and panels of immediate-mode widgets, after Muratori, "Immediate-mode graphical user interfaces"
 //! (2005).
 //!
 //! In each frame a game calls for the [widgets] that it wants, and they make up a [page]. When the
@@ -8,6 +8,7 @@
 
 mod bindings;
 mod focus;
+mod form;
 mod layout;
 mod mouse;
 mod navigator;
@@ -22,4 +23,4 @@ mod widgets;
 
 pub use page::Menu;
 pub use state::Ui;
-pub use theme::Theme;
+pub use theme::{Skin, Theme};

@@ -25,7 +25,7 @@ impl Navigator {
         self.swipe =
             Some(Swipe { list: list.and_then(|it| it.id), anchor: point.y, has_begun: false });
         let Some((index, area)) = under.and_then(|it| Some((it, page.area(it)?))) else { return };
-        let (kind, id) = (page.widgets[index].kind, page.widgets[index].id);
+        let (kind, id) = (page.widgets[index].working_kind(), page.widgets[index].id);
         page.focus = under;
         // A slider's knob reaches past the ends of its track.
         let track = page.track(page.halves(index, area).1).0.shrunk(-page.grid.em / 2.0, 0.0);
@@ -98,7 +98,7 @@ impl Navigator {
         let under = widget_at(page, point).filter(|&index| page.widgets[index].id == Some(id));
         let Some((index, area)) = under.and_then(|it| Some((it, page.area(it)?))) else { return };
         page.focus = under;
-        match page.widgets[index].kind {
+        match page.widgets[index].working_kind() {
             Kind::Choice if (-0.1..0.33).contains(&page.halves(index, area).1.share(point).x) => {
                 self.act(Edit::Step(-1), page);
             }

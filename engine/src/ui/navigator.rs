@@ -6,7 +6,7 @@ use glam::Vec2;
 use super::focus::{move_across, move_down, move_in_order};
 use super::page::{Id, Kind, Page};
 use super::strokes::{Command, Reader, Stroke};
-use crate::input::{Control, Key, Source};
+use crate::input::{Control, Key, Modifier, Source};
 
 /// How long a binding waits for its new control.
 const SECONDS_TO_BIND: f32 = 5.0;
@@ -104,7 +104,7 @@ impl Navigator {
             if let Stroke::Press(control, _) = stroke
                 && self.has_acted
             {
-                (self.spent, reader.repeating) = (Some(control), None);
+                (self.spent, reader.repeating) = (Some(control.alone()), None);
                 // The space that pressed a button is not for a text field on the next page.
                 if matches!(reader.strokes.front(), Some(Stroke::Text(_))) && is_letter(control) {
                     reader.strokes.pop_front();
@@ -131,7 +131,7 @@ impl Navigator {
 
     /// `control` is `None` for a repeat.
     fn command(&mut self, command: Command, control: Option<Control>, page: &mut Page) {
-        let kind = page.focus.map_or(Kind::Column, |index| page.widgets[index].kind);
+        let kind = page.focus.map_or(Kind::Column, |index| page.widgets[index].working_kind());
         let is_field = kind == Kind::TextField;
         let (is_typing, wraps) = (self.typing.is_some(), control.is_some());
         match (command, kind) {
@@ -206,8 +206,10 @@ impl Navigator {
 
     pub fn press(&mut self, page: &Page) {
         let Some(widget) = page.focus.map(|index| &page.widgets[index]) else { return };
-        match widget.kind {
-            Kind::Button | Kind::Key | Kind::Checkbox(_) => self.act(Edit::Press, page),
+        match widget.working_kind() {
+            Kind::Button | Kind::ImageButton { .. } | Kind::Key | Kind::Checkbox(_) => {
+                self.act(Edit::Press, page)
+            }
             Kind::Choice => self.act(Edit::Step(1), page),
             Kind::List(list) => self.act(Edit::Choose(list.highlight), page),
             Kind::Binding { .. } => {
@@ -219,20 +221,25 @@ impl Navigator {
 
     /// Escape, or a press on the other kind of device, leaves the binding as it is.
     fn bind(&mut self, control: Control, page: &Page) {
-        let Some((id, _)) = self.binding.take() else { return };
-        if let Some(Kind::Binding { is_pad, .. }) = page.find(id).map(|it| page.widgets[it].kind)
+        let Some((id, _)) = self.binding else { return };
+        if let Some(Kind::Binding { is_pad, takes_chords, .. }) =
+            page.find(id).map(|it| page.widgets[it].kind)
             && is_pad == control.source.is_pad()
             && control.source != Source::Key(Key::Escape)
         {
-            self.edits.push((id, Edit::Bind(control)));
+            if takes_chords && Modifier::of(control.source).is_some() {
+                return;
+            }
+            self.edits.push((id, Edit::Bind(if takes_chords { control } else { control.alone() })));
         }
+        self.binding = None;
         self.has_acted = true;
     }
 
     /// The field that is being typed in, which may be the one that merely had the focus.
     pub fn start_typing(&mut self, page: &Page) -> Option<&mut Typing> {
         let widget = &page.widgets[page.focus?];
-        if self.typing.is_none() && widget.kind == Kind::TextField {
+        if self.typing.is_none() && widget.working_kind() == Kind::TextField {
             let (first, click, has_keyboard, is_shifted) = Default::default();
             self.typing =
                 Some(Typing { field: widget.id?, first, click, has_keyboard, is_shifted });

@@ -8,24 +8,41 @@ use glam::{Vec2, vec2};
 
 use super::scroll::Scroll;
 use crate::overlay::Anchor;
+use crate::texture::Texture;
 
-/// A menu that was just begun, whose place and size can still be changed.
+/// A menu or a panel that was just begun, whose place and size can still be changed.
 #[derive(Debug, Default)]
 pub struct Menu {
-    /// `None` is the centre.
+    /// `None` is the centre for a menu, and the top left corner for a panel.
     pub(super) anchor: Option<Anchor>,
+    pub(super) offset: Vec2,
     pub(super) width: Option<f32>,
+    pub(super) row_height: Option<f32>,
     pub(super) closed_by: String,
 }
 
 impl Menu {
-    /// Puts it at a side or a corner of the frame, and not in the centre.
+    /// Puts it at a side or a corner of the frame. By default a menu is in the centre, and a panel at the
+    /// top left.
     pub fn anchor(&mut self, anchor: Anchor) -> &mut Self {
         self.anchor = Some(anchor);
         self
     }
 
-    /// Sets the width of its rows, in the [`Theme`](crate::Theme)'s pixels. The default is 440.
+    /// Moves it right and down from there, in the [`Theme`](crate::Theme)'s pixels.
+    pub fn offset(&mut self, pixels: Vec2) -> &mut Self {
+        self.offset = if pixels.is_finite() { pixels } else { Vec2::ZERO };
+        self
+    }
+
+    /// Sets the height of its rows in place of the theme's, as for larger icons.
+    pub fn row_height(&mut self, pixels: f32) -> &mut Self {
+        self.row_height = Some(pixels);
+        self
+    }
+
+    /// Sets the width of its rows, in the [`Theme`](crate::Theme)'s pixels. The default is 440 for a menu and
+    /// 260 for a panel. A panel with no title and only image buttons is as wide as makes them square.
     pub fn width(&mut self, pixels: f32) -> &mut Self {
         self.width = Some(pixels);
         self
@@ -33,6 +50,7 @@ impl Menu {
 
     /// Makes the controls of an action count as [`Ui::back`](crate::Ui::back), so that the key which
     /// opens a menu closes it too. Those that move the focus or press a widget keep doing that.
+    /// A panel ignores it.
     pub fn closed_by(&mut self, action: &str) -> &mut Self {
         action.clone_into(&mut self.closed_by);
         self
@@ -74,6 +92,11 @@ pub(super) enum Kind {
     /// A label above a column of a table.
     Heading,
     Button,
+    ImageButton {
+        /// An index into [`Page::images`].
+        image: usize,
+        is_selected: bool,
+    },
     Checkbox(bool),
     /// How far along it is, from 0 to 1.
     Slider(f32),
@@ -85,6 +108,7 @@ pub(super) enum Kind {
     Binding {
         is_pad: bool,
         clashes: bool,
+        takes_chords: bool,
     },
     /// Its children are the items that are in view.
     List(List),
@@ -106,12 +130,23 @@ pub(super) struct Widget {
     /// Its label and its value, in [`Page::letters`].
     pub label: Range<usize>,
     pub value: Range<usize>,
+    /// In [`Page::letters`] too.
+    pub tooltip: Range<usize>,
+    pub is_disabled: bool,
     /// How many of the widgets that follow it are inside it.
     pub descendants: usize,
     /// The rows of the page that it takes.
     pub rows: Range<usize>,
     pub left: f32,
     pub width: f32,
+}
+
+impl Widget {
+    /// What it is to the player's strokes. One that is disabled can have the focus, so that its tooltip can
+    /// say why, and does no more than a label.
+    pub fn working_kind(&self) -> Kind {
+        if self.is_disabled { Kind::Label } else { self.kind }
+    }
 }
 
 /// A rectangle in the frame's pixels.
@@ -150,7 +185,10 @@ impl Area {
 /// The theme's sizes in the frame's pixels, and the place of the page.
 #[derive(Default)]
 pub(super) struct Grid {
+    /// The frame's pixels for one of the theme's.
+    pub scale: f32,
     pub em: f32,
+    pub title_em: f32,
     pub row_height: f32,
     pub gap: f32,
     pub rounding: f32,
@@ -177,6 +215,10 @@ impl Grid {
 pub(super) struct Page {
     pub id: Option<Id>,
     pub menu: Menu,
+    pub is_panel: bool,
+    /// Whether the widgets that are added now are disabled.
+    pub is_disabling: bool,
+    pub images: Vec<Texture>,
     pub widgets: Vec<Widget>,
     /// All text end to end, so that a steady frame allocates nothing.
     pub letters: String,
@@ -187,18 +229,34 @@ pub(super) struct Page {
 }
 
 impl Page {
-    pub fn begin(&mut self, id: Id, title: impl Display) {
-        (self.id, self.menu.anchor, self.menu.width) = (Some(id), None, None);
-        self.menu.closed_by.clear();
+    pub fn begin(&mut self, id: Id, title: &dyn Display, is_panel: bool) {
+        let mut closed_by = std::mem::take(&mut self.menu.closed_by);
+        closed_by.clear();
+        self.id = Some(id);
+        self.menu = Menu { closed_by, ..Menu::default() };
+        self.is_panel = is_panel;
+        self.is_disabling = false;
+        self.images.clear();
         self.widgets.clear();
         self.letters.clear();
         self.add(Kind::Column, None, title, "");
     }
 
     pub fn add(&mut self, kind: Kind, id: Option<Id>, label: impl Display, value: impl Display) {
-        let (label, value) = (self.write(label), self.write(value));
-        let (descendants, rows, left, width) = Default::default();
-        self.widgets.push(Widget { kind, id, label, value, descendants, rows, left, width });
+        let label = self.write(label);
+        let value = self.write(value);
+        self.widgets.push(Widget {
+            kind,
+            id,
+            label,
+            value,
+            tooltip: 0..0,
+            is_disabled: self.is_disabling,
+            descendants: 0,
+            rows: 0..0,
+            left: 0.0,
+            width: 0.0,
+        });
         self.close(0);
     }
 

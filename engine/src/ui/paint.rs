@@ -2,24 +2,47 @@
 
 use glam::{Vec2, vec2};
 
-use super::layout::{Ruler, TITLE_SIZE, lines_in_row, split_after};
+use super::layout::{Ruler, lines_in_row, split_after};
 use super::navigator::{Navigator, Typing};
 use super::page::{Area, Kind, List, Page};
-use super::theme::Theme;
+use super::theme::{Skin, Theme};
 use crate::color::Color;
-use crate::overlay::{Anchor, Hud};
+use crate::overlay::{Anchor, Hud, ScaledFont};
 
+/// How much of what is in a disabled widget shows.
+const DISABLED_ALPHA: f32 = 0.15;
+/// The width at which a tooltip wraps, in ems.
+const TOOLTIP_WIDTH: f32 = 16.0;
+
+/// Which widget of a page is marked for the player.
+#[derive(Clone, Copy)]
+pub(super) enum Attention {
+    /// The one that has the focus.
+    Focus,
+    /// The one at this point.
+    Cursor(Vec2),
+    /// None.
+    Elsewhere,
+}
+
+/// `marked` is the index of the widget that is shown as having the focus.
 pub(super) fn paint(
     page: &Page,
+    marked: Option<usize>,
     navigator: &mut Navigator,
     theme: &Theme,
     hud: &mut Hud,
     frame: Vec2,
 ) {
-    hud.rect(Vec2::ZERO, frame, theme.backdrop);
+    if !page.is_panel {
+        hud.rect(Vec2::ZERO, frame, theme.backdrop);
+    }
     let (grid, em) = (&page.grid, page.grid.em);
-    let mut painter = Painter { page, theme, hud, em: em * TITLE_SIZE };
-    painter.fill(grid.panel, 2.0 * grid.rounding, theme.panel);
+    let mut painter = Painter { page, theme, hud, em: grid.title_em, alpha: 1.0 };
+    match &theme.panel_skin {
+        Some(skin) => painter.skin(grid.panel, skin),
+        None => painter.fill(grid.panel, 2.0 * grid.rounding, theme.panel),
+    }
     let title = Area { size: grid.title.size * vec2(1.0, 0.75), ..grid.title };
     painter.text(title, Anchor::Center, page.label(0), theme.text);
     painter.em = em;
@@ -30,10 +53,30 @@ pub(super) fn paint(
     }
     for index in 0..page.widgets.len() {
         if let Some(area) = page.area(index) {
-            painter.widget(index, area, navigator);
+            painter.alpha = if page.widgets[index].is_disabled { DISABLED_ALPHA } else { 1.0 };
+            painter.widget(index, area, marked == Some(index), navigator);
             painter.scroll_bar(index);
         }
     }
+}
+
+/// Shows a widget's tooltip above it, or below it where there is no room.
+pub(super) fn tooltip(page: &Page, index: usize, theme: &Theme, hud: &mut Hud, frame: Vec2) {
+    let text = &page.letters[page.widgets[index].tooltip.clone()];
+    let Some(area) = page.area(index).filter(|_| !text.is_empty()) else { return };
+    let em = (page.grid.em * 0.85).round();
+    let padding = (vec2(0.6, 0.35) * em).round();
+    let width = (TOOLTIP_WIDTH * em).min(frame.x - 2.0 * padding.x);
+    let size = Ruler { hud, em }.wrapping(width).measure(text) + 2.0 * padding;
+    let above = area.corner.y - page.grid.gap - size.y;
+    let top = if above >= 0.0 { above } else { area.corner.y + area.size.y + page.grid.gap };
+    let corner =
+        vec2(area.centre().x - size.x / 2.0, top).min(frame - size).max(Vec2::ZERO).round();
+    let rim = theme.widget.lerp(theme.text, 0.1);
+    hud.rect(corner, size, theme.panel.with_alpha(1.0))
+        .rounded(page.grid.rounding)
+        .outline(1.0, rim);
+    hud.text(corner + padding, text).size(em).wrap(width).color(theme.text);
 }
 
 struct Painter<'a> {
@@ -41,26 +84,42 @@ struct Painter<'a> {
     theme: &'a Theme,
     hud: &'a mut Hud,
     em: f32,
+    /// Multiplies the alpha of all but backgrounds.
+    alpha: f32,
 }
 
 impl Painter<'_> {
-    fn widget(&mut self, index: usize, area: Area, navigator: &mut Navigator) {
+    fn widget(&mut self, index: usize, area: Area, has_focus: bool, navigator: &mut Navigator) {
         let Self { page, theme, em, .. } = *self;
-        let (widget, label, has_focus) =
-            (&page.widgets[index], page.label(index), page.focus == Some(index));
+        let widget = &page.widgets[index];
+        let label = page.label(index);
         let (name, control) = page.halves(index, area);
         match widget.kind {
             Kind::Row | Kind::Column | Kind::Item => {}
             Kind::Label => self.label(index, area),
             Kind::Heading => self.text(area, Anchor::Center, label, self.dim_text()),
             Kind::Button | Kind::Key => {
-                let [fill, text] = if has_focus {
-                    [theme.accent, theme.panel]
+                let has_skin = theme.widget_skin.is_some() || theme.focus_skin.is_some();
+                let is_lit = has_focus && !has_skin && !widget.is_disabled;
+                if is_lit {
+                    self.fill(area, page.grid.rounding, theme.accent);
                 } else {
-                    [theme.widget, theme.text]
-                };
-                self.fill(area, page.grid.rounding, fill);
-                self.text(area.shrunk(em * 0.2, 0.0), Anchor::Center, label, text);
+                    self.plate(area, has_focus);
+                }
+                let color = if is_lit { theme.panel } else { theme.text };
+                self.text(area.shrunk(em * 0.2, 0.0), Anchor::Center, label, color);
+            }
+            Kind::ImageButton { image, is_selected } => {
+                self.plate(area, has_focus);
+                let inside = area.shrunk(em * 0.2, em * 0.2);
+                if is_selected {
+                    self.fill(inside, page.grid.rounding / 2.0, theme.accent.with_alpha(0.3));
+                }
+                let texture = &page.images[image];
+                let texels = vec2(texture.width() as f32, texture.height() as f32);
+                let size = texels * (inside.shrunk(em * 0.1, em * 0.1).size / texels).min_element();
+                let tint = Color::WHITE.with_alpha(self.alpha);
+                self.hud.sprite(area.centre(), size, texture).pivot(Anchor::Center).color(tint);
             }
             Kind::Binding { clashes, .. } => {
                 self.plate(area, has_focus);
@@ -116,17 +175,33 @@ impl Painter<'_> {
 
     /// The background of a widget, with a ring round it if it has the focus.
     fn plate(&mut self, area: Area, has_focus: bool) {
-        let ring = if has_focus { (self.em * 0.1).round().max(1.0) } else { 0.0 };
-        if has_focus {
-            self.fill(area, self.page.grid.rounding, self.theme.accent);
+        let Theme { widget_skin, focus_skin, widget, accent, .. } = self.theme;
+        let focus_skin = focus_skin.as_ref().filter(|_| has_focus);
+        let skin = focus_skin.or(widget_skin.as_ref());
+        if let Some(skin) = skin {
+            self.skin(area, skin);
         }
-        self.fill(area.shrunk(ring, ring), self.page.grid.rounding - ring, self.theme.widget);
+        let ring =
+            if has_focus && focus_skin.is_none() { (self.em * 0.1).round().max(1.0) } else { 0.0 };
+        let fill = if skin.is_some() { widget.with_alpha(0.0) } else { *widget };
+        self.hud
+            .rect(area.corner, area.size, fill)
+            .rounded(self.page.grid.rounding)
+            .outline(ring, *accent);
+    }
+
+    fn skin(&mut self, area: Area, skin: &Skin) {
+        // The HUD's scale is also that of a sprite's border.
+        let scale = self.page.grid.scale;
+        self.hud.set_scale(scale);
+        self.hud.sprite(area.corner / scale, area.size / scale, &skin.texture).sliced(skin.border);
+        self.hud.set_scale(1.0);
     }
 
     /// A label by itself is centred, and one in a row starts at the left.
     fn label(&mut self, index: usize, area: Area) {
         let (page, grid) = (self.page, &self.page.grid);
-        let (rows, mut text) = (&page.widgets[index].rows, page.label(index));
+        let (rows, text) = (&page.widgets[index].rows, page.label(index));
         let pivot = if area.size.x < grid.body.size.x { Anchor::Left } else { Anchor::Center };
         let area = area.shrunk(grid.inset(), 0.0);
         let line_height = grid.pitch() / lines_in_row(grid) as f32;
@@ -134,7 +209,8 @@ impl Painter<'_> {
         let spare = rows.len() as f32 * grid.pitch() - grid.gap - lines as f32 * line_height;
         let scrolled_away = (page.visible_rows(index).start - rows.start) as f32 * grid.pitch();
         let mut middle = spare / 2.0 + line_height / 2.0 - scrolled_away;
-        while let Some(line) = self.ruler().take_line(&mut text, area.size.x) {
+        let font = self.hud.font();
+        for line in ScaledFont::new(&font, self.em).wrapping(Some(area.size.x)).lines(text) {
             if (line_height / 4.0..=area.size.y - line_height / 4.0).contains(&middle) {
                 let place =
                     Area { corner: area.corner + Vec2::Y * middle, size: area.size * Vec2::X };
@@ -228,11 +304,13 @@ impl Painter<'_> {
             .text(position, format_args!("{start}{end}"))
             .size(self.em)
             .pivot(pivot)
-            .color(color);
+            .color(color.with_alpha(color.a * self.alpha));
     }
 
     fn fill(&mut self, area: Area, radius: f32, color: Color) {
-        self.hud.rounded_rect(area.corner, area.size, radius, color);
+        self.hud
+            .rect(area.corner, area.size, color.with_alpha(color.a * self.alpha))
+            .rounded(radius);
     }
 
     fn ruler(&self) -> Ruler<'_> {

@@ -42,7 +42,7 @@ pub(super) enum Stroke {
     Wheel(Option<Vec2>, isize),
 }
 
-/// Reads the devices for as long as menus are open.
+/// Reads the devices for a menu or a panel.
 pub(super) struct Reader {
     /// The true state of the controls, which the game does not get to see.
     pub devices: Input,
@@ -51,26 +51,24 @@ pub(super) struct Reader {
     pub repeating: Option<(Control, Command, f32)>,
     /// What the wheel has turned that is not yet a whole row.
     wheel: f32,
-    events: Vec<InputEvent>,
 }
 
 impl Reader {
-    pub fn new(input: &mut Input) -> Self {
-        let (strokes, repeating, wheel, events) = Default::default();
-        Self { devices: input.divert(), strokes, repeating, wheel, events }
+    pub fn new(devices: Input) -> Self {
+        Self { devices, strokes: VecDeque::new(), repeating: None, wheel: 0.0 }
     }
 
-    /// Reads the events that `input` has held back in the last `seconds`.
-    pub fn read(&mut self, input: &mut Input, closed_by: &str, seconds: f32) {
+    /// Reads the events of the last `seconds`.
+    pub fn read(
+        &mut self,
+        events: &mut dyn Iterator<Item = InputEvent>,
+        closers: &[Control],
+        seconds: f32,
+    ) {
         if let Some((_, _, wait)) = &mut self.repeating {
             *wait -= seconds;
         }
-        input.swap_diverted(&mut self.events);
-        let closers = input.binding(closed_by).map_or(&[][..], |it| it.as_slice());
-        for index in 0..self.events.len() {
-            self.read_event(self.events[index], closers);
-        }
-        self.events.clear();
+        events.for_each(|event| self.read_event(event, closers));
         self.repeating.take_if(|(control, ..)| !self.devices.held(*control));
         if let Some((_, command, wait)) = &mut self.repeating
             && *wait <= 0.0
@@ -96,7 +94,7 @@ impl Reader {
                 }
                 command => command,
             };
-            strokes.push_back(Stroke::Press(control, command));
+            strokes.push_back(Stroke::Press(devices.as_chord(control), command));
             self.repeating =
                 command.filter(|it| it.repeats()).map(|it| (control, it, REPEAT_DELAY));
         }

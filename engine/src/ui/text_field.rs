@@ -21,23 +21,24 @@ impl Ui {
     #[track_caller]
     pub fn text_field(&mut self, label: impl Display, text: &mut String, most: usize) -> bool {
         let id = self.next_id();
-        let typing = self.navigator.typing.filter(|typing| typing.field == id);
+        let typing = self.form_mut().navigator.typing.filter(|typing| typing.field == id);
         if typing.is_none() && self.edits(id).next().is_none() {
-            self.page.add(Kind::TextField, Some(id), label, text);
+            self.page().add(Kind::TextField, Some(id), label, text);
             return false;
         }
-        let caret = self.navigator.caret.min(text.chars().count());
+        let caret = self.form_mut().navigator.caret.min(text.chars().count());
         let mut line = Line { text, most, caret, has_changed: false };
         self.edits(id).for_each(|edit| line.apply(edit));
         self.column(|ui| {
-            let index = ui.page.widgets.len();
-            ui.page.add(Kind::TextField, Some(id), label, "");
+            let index = ui.page().widgets.len();
+            ui.page().add(Kind::TextField, Some(id), label, "");
             if let Some(typing) = typing.filter(|typing| typing.has_keyboard) {
                 ui.keyboard(typing, &mut line);
             }
-            ui.page.widgets[index].value = ui.page.write(&line.text);
+            let page = ui.page();
+            page.widgets[index].value = page.write(&line.text);
         });
-        self.navigator.caret = line.caret;
+        self.form_mut().navigator.caret = line.caret;
         line.has_changed
     }
 
@@ -57,8 +58,8 @@ impl Ui {
         if space || erase {
             line.apply(if space { Edit::Type(' ') } else { Edit::Erase(-1) });
         }
-        self.navigator.typing = Some(typing).filter(|_| !done);
-        if let Some(shown) = self.trail.last_mut().filter(|_| done) {
+        self.form_mut().navigator.typing = Some(typing).filter(|_| !done);
+        if let Some(shown) = self.form_mut().trail.last_mut().filter(|_| done) {
             shown.focus = shown.find(typing.field);
         }
     }

@@ -2,6 +2,7 @@
 
 use crate::audio::AudioSource;
 use crate::color::Color;
+use crate::texture::Texture;
 
 /// The colours, sizes and sounds of menus. Their font is the [HUD's](crate::Hud::set_font).
 ///
@@ -29,10 +30,30 @@ pub struct Theme {
     pub spacing: f32,
     /// The radius of a widget's corners. The default is 8.
     pub rounding: f32,
+    /// A picture in place of the colour `panel`.
+    pub panel_skin: Option<Skin>,
+    /// A picture in place of the colour `widget`.
+    pub widget_skin: Option<Skin>,
+    /// A picture for the widget that has the focus. Without it, that gets a ring of the colour `accent`.
+    pub focus_skin: Option<Skin>,
     /// Played when the focus moves or a slider steps.
     pub move_sound: Option<AudioSource>,
     /// Played when something is pressed or chosen.
     pub press_sound: Option<AudioSource>,
+}
+
+/// A picture that is [cut into nine](crate::HudItem::sliced), so that it fits a box of any size.
+#[derive(Clone, Debug)]
+pub struct Skin {
+    pub(super) texture: Texture,
+    pub(super) border: f32,
+}
+
+impl Skin {
+    /// `border` is how many texels along each side are not stretched. Each covers one of the theme's pixels.
+    pub fn new(texture: &Texture, border: f32) -> Self {
+        Self { texture: texture.clone(), border }
+    }
 }
 
 impl Default for Theme {
@@ -48,6 +69,9 @@ impl Default for Theme {
             row_height: 42.0,
             spacing: 6.0,
             rounding: 8.0,
+            panel_skin: None,
+            widget_skin: None,
+            focus_skin: None,
             move_sound: None,
             press_sound: None,
         }

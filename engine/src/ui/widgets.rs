@@ -7,6 +7,7 @@ use super::navigator::Edit;
 use super::page::{Kind, List};
 use super::scroll::Scroll;
 use super::state::Ui;
+use crate::texture::Texture;
 
 /// The rows that a list can ask for, which is more than any frame shows.
 const MOST_LIST_ROWS: usize = 1000;
@@ -23,14 +24,39 @@ impl Ui {
     }
 
     fn container<R>(&mut self, kind: Kind, add: impl FnOnce(&mut Self) -> R) -> R {
-        let (menu, index) = (self.page().id, self.page.widgets.len());
-        self.page.add(kind, None, "", "");
+        let (menu, index) = (self.page().id, self.page().widgets.len());
+        self.page().add(kind, None, "", "");
         let result = add(self);
         // `add` may have begun another menu.
-        if self.page.id == menu {
-            self.page.close(index);
+        if self.page().id == menu {
+            self.page().close(index);
         }
         result
+    }
+
+    /// Unless `is_enabled`, the widgets that `add` calls for are dimmed, and the player cannot work them.
+    pub fn enabled<R>(&mut self, is_enabled: bool, add: impl FnOnce(&mut Self) -> R) -> R {
+        let menu = self.page().id;
+        let was_disabling = self.page().is_disabling;
+        self.page().is_disabling |= !is_enabled;
+        let result = add(self);
+        // `add` may have begun another menu.
+        if self.page().id == menu {
+            self.page().is_disabling = was_disabling;
+        }
+        result
+    }
+
+    /// Gives the latest widget that can have the focus a text, which shows beside it while it has the focus
+    /// or the cursor.
+    pub fn tooltip(&mut self, text: impl Display) {
+        let page = self.page();
+        let tooltip = page.write(text);
+        if let Some(widget) =
+            page.widgets.iter_mut().rfind(|it| it.id.is_some() && it.kind != Kind::Key)
+        {
+            widget.tooltip = tooltip;
+        }
     }
 
     /// Shows text, in as many lines as it takes.
@@ -44,10 +70,29 @@ impl Ui {
         self.pressable(Kind::Button, label)
     }
 
+    /// Returns whether a button that shows a picture was pressed. Its label is its tooltip, until it is given
+    /// another. `is_selected` marks it, as the tool in hand is marked in a toolbar.
+    #[track_caller]
+    pub fn image_button(
+        &mut self,
+        label: impl Display,
+        image: &Texture,
+        is_selected: bool,
+    ) -> bool {
+        let images = &mut self.page().images;
+        images.push(image.clone());
+        let kind = Kind::ImageButton { image: images.len() - 1, is_selected };
+        let is_pressed = self.pressable(kind, label);
+        if let Some(widget) = self.page().widgets.last_mut() {
+            widget.tooltip = widget.label.clone();
+        }
+        is_pressed
+    }
+
     #[track_caller]
     pub(super) fn pressable(&mut self, kind: Kind, label: impl Display) -> bool {
         let id = self.next_id();
-        self.page.add(kind, Some(id), label, "");
+        self.page().add(kind, Some(id), label, "");
         self.edits(id).any(|edit| edit == Edit::Press)
     }
 
@@ -57,7 +102,7 @@ impl Ui {
         let id = self.next_id();
         let is_pressed = self.edits(id).any(|edit| edit == Edit::Press);
         *value ^= is_pressed;
-        self.page.add(Kind::Checkbox(*value), Some(id), label, "");
+        self.page().add(Kind::Checkbox(*value), Some(id), label, "");
         is_pressed
     }
 
@@ -96,7 +141,7 @@ impl Ui {
         }
         let share = ((f64::from(*value) - start) / (end - start)) as f32;
         let kind = Kind::Slider(if share > 0.0 { share.min(1.0) } else { 0.0 });
-        self.page.add(kind, Some(id), label, format_args!("{value:.0$}", decimals as usize));
+        self.page().add(kind, Some(id), label, format_args!("{value:.0$}", decimals as usize));
         value.to_bits() != before.to_bits()
     }
 
@@ -119,8 +164,8 @@ impl Ui {
             };
         }
         match options.get(*selected) {
-            Some(option) => self.page.add(Kind::Choice, Some(id), label, option),
-            None => self.page.add(Kind::Choice, Some(id), label, ""),
+            Some(option) => self.page().add(Kind::Choice, Some(id), label, option),
+            None => self.page().add(Kind::Choice, Some(id), label, ""),
         }
         *selected != before
     }
@@ -136,7 +181,7 @@ impl Ui {
         });
         *selected = chosen.unwrap_or(*selected);
         // A list that is new, or whose selection the game has changed, shows that selection.
-        let kept = match self.remembered(id) {
+        let kept = match self.form().remembered(id) {
             Some(Kind::List(list)) => Some(list),
             _ => None,
         };
@@ -149,10 +194,10 @@ impl Ui {
         }
         let highlight = highlight.min(items.len().saturating_sub(1));
         let (list, index) =
-            (List { scroll, highlight, selected: *selected }, self.page.widgets.len());
-        self.page.add(Kind::List(list), Some(id), "", "");
-        items[scroll.visible()].iter().for_each(|item| self.page.add(Kind::Item, None, item, ""));
-        self.page.close(index);
+            (List { scroll, highlight, selected: *selected }, self.page().widgets.len());
+        self.page().add(Kind::List(list), Some(id), "", "");
+        items[scroll.visible()].iter().for_each(|item| self.page().add(Kind::Item, None, item, ""));
+        self.page().close(index);
         chosen.is_some()
     }
 }

@@ -34,7 +34,8 @@ fn a_colour_from_0_to_255_is_named_with_its_hex_form() {
         (json!({"entities": [{"spot_light": {"color": bytes}}]}), "entity 0"),
     ] {
         let said = warnings_of(scene);
-        assert!(said.starts_with(&format!("{location}: [255, 192, 64] looks like")), "{said}");
+        let start = format!("line 1: {location}: [255, 192, 64] looks like");
+        assert!(said.starts_with(&start), "{said}");
         assert!(said.lines().count() == 1 && said.ends_with("write \"#ffc040\"\n"), "{said}");
     }
 }
@@ -49,7 +50,7 @@ fn a_bright_colour_in_linear_light_gets_no_warning() {
 fn shadow_keys_that_miss_a_models_meshes_are_a_warning() {
     let said = warnings_of(json!({"entities": [{"model": "a.obj", "cast_shadows": false}]}));
     assert!(
-        said.starts_with("entity 0: `cast_shadows` and `receive_shadows` do nothing"),
+        said.starts_with("line 1: entity 0: `cast_shadows` and `receive_shadows` do nothing"),
         "{said}"
     );
 }

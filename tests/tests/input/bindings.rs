@@ -91,8 +91,8 @@ fn a_mistake_is_named_with_its_line() {
         (": 1,", ": 2, \"chords\": {},", "line 2: version 2; this game reads 1"),
         (": 1,", ": \"one\",", "line 2: expected a version number"),
         ("\"version\": 1,", "", "no \"version\"; a bindings file has version 1"),
-        ("\"Enter\"", "\"Enter\",", "line 7, column 26: trailing comma"),
-        (FIXTURE, "// mine", "line 1, column 1: expected value, found \"// mine\""),
+        ("\"Enter\"", "\"Enter\" 7", "line 7, column 27: expected `,` or `}`, found \"7\""),
+        (FIXTURE, "# mine", "line 1, column 1: expected value, found \"# mine\""),
         (FIXTURE, "[]", "line 1: expected an object in { }"),
     ] {
         assert_eq!(load(FIXTURE.replace(right, wrong)).unwrap_err(), message);

@@ -2,7 +2,9 @@
 
 mod actions;
 mod bindings;
+mod camera_limits;
 mod cameras;
+mod gestures;
 
 use cubelet::prelude::*;
 

@@ -3,6 +3,7 @@
 mod bindings;
 mod devices;
 mod lists;
+mod panels;
 mod typing;
 mod widgets;
 

@@ -1,6 +1,7 @@
 //! Model files, from bytes on disk to entities that move.
 
 mod animation;
+mod blending;
 mod broken;
 mod compressed;
 mod files;

@@ -3,11 +3,18 @@
 mod arena;
 mod characters;
 mod collisions;
+#[cfg(feature = "navigation")]
+mod dungeon;
+mod hud;
+mod masks;
+#[cfg(feature = "navigation")]
+mod navigation;
 mod overlay;
 mod pinned;
 mod platformer;
 mod rays;
 mod shapes;
+mod tweens;
 mod voxels;
 mod walking;
 

@@ -3,12 +3,14 @@
 mod abuse;
 mod fixture;
 mod keeping;
+mod levels;
 mod loading;
 mod looks;
 mod loose_files;
 mod merging;
 mod models;
 mod physics;
+mod prefabs;
 mod refusing;
 mod reloading;
 mod saving;

@@ -75,7 +75,7 @@ fn faults_in_the_keys_of_models_are_named() {
         let list =
             format!(r#"{{"model": "arm.gltf"}}, {{"parent": 0, "part": "hand"}}, {{{fault}}}"#);
         let error = refusal_in(&folder, entities(&list));
-        assert!(error.starts_with(&format!("entity 2: {cause}")), "{error}");
+        assert!(error.starts_with(&format!("line 1: entity 2: {cause}")), "{error}");
     }
 }
 

@@ -29,14 +29,13 @@ fn a_fault_in_the_text_names_its_line() {
         (r#""positon": [0, 0, 0]"#, "unknown key `positon`, expected one of `name`"),
         (r#""camera": {"fvo": 3}"#, "unknown key `fvo`"),
         (r#""name": "a", "name": "b""#, "repeated key `name`"),
-        (r#""position": [0, 0, 0,]"#, "trailing comma"),
-        (r#""name": "a","#, "trailing comma"),
+        (r#""position": [0, 0,, 0]"#, "expected value, found \", 0]\""),
         (r#""position": [1, 2]"#, "expected [x, y, z], found [1.0, 2.0]"),
         (r#""position": [1, 2, 3, 4, 5]"#, "expected [x, y, z], found more than 4 numbers"),
         (r#""position": [1, "2", 3]"#, "expected a number, found string \"2\""),
         (r#""position": [1e39, 0, 0]"#, "1e39 is too large"),
         (r#""position": [NaN, 0, 0]"#, "expected value, found \"NaN, 0, 0]\""),
-        ("// a note", "key must be a string, found \"// a note\""),
+        ("# a note", "key must be a string, found \"# a note\""),
         ("“name”: 1", "key must be a string, found \"“name”: 1\""),
         (r#""scale": 2"#, "expected [x, y, z], found 2"),
         (r#""rotation": [0, 0, 0, 0]"#, "expected [yaw, pitch, roll], or a quaternion"),
@@ -85,7 +84,7 @@ fn a_fault_in_an_entity_names_its_place() {
     for (fault, cause) in faults {
         let list =
             format!(r#"{{"name": "twin"}}, {{"name": "twin"}}, {{{fault}}}, {{"parent": 2}}"#);
-        assert_eq!(refusal(entities(&list)), format!("entity 2: {cause}"));
+        assert_eq!(refusal(entities(&list)), format!("line 1: entity 2: {cause}"));
     }
 }
 
@@ -99,7 +98,7 @@ fn a_fault_in_a_mesh_names_the_mesh() {
     for (fault, cause) in faults {
         let mesh = format!(r#"{{"positions": [[0, 0, 0], [1, 0, 0], [0, 1, 0]], {fault}}}"#);
         let error = refusal(scene(&format!(r#""meshes": {{"sail": {mesh}}}"#)));
-        assert_eq!(error, format!("mesh \"sail\": {cause}"));
+        assert_eq!(error, format!("line 1: mesh \"sail\": {cause}"));
     }
 }
 
@@ -163,7 +162,7 @@ fn a_missing_or_broken_texture_names_the_material_and_the_file() {
     folder.write("cut.png", &png([1, 2, 3])[..45]);
     for name in ["missing.png", "text.png", "cut.png"] {
         let error = refusal_in(&folder, wall(name));
-        assert!(error.starts_with(&format!("material \"wall\": {name}: ")), "{error}");
+        assert!(error.starts_with(&format!("line 1: material \"wall\": {name}: ")), "{error}");
     }
 }
 
@@ -181,7 +180,7 @@ fn a_small_file_that_claims_a_huge_image_is_refused() {
         let error = refusal_in(&folder, wall("huge"));
         assert_eq!(
             error,
-            "material \"wall\": huge: 60000 texels along a texture; the limit is 16384"
+            "line 1: material \"wall\": huge: 60000 texels along a texture; the limit is 16384"
         );
     }
 }
@@ -218,7 +217,7 @@ fn too_long_a_chain_of_parents_is_refused() {
     let links = (0..=limits::HIERARCHY_DEPTH).map(|parent| format!(",{{\"parent\":{parent}}}"));
     assert_eq!(
         refusal(entities(&format!("{{}}{}", String::from_iter(links)))),
-        "entity 1000001: 1000001 parents above one entity; the limit is 1000000"
+        "line 1: entity 1000001: 1000001 parents above one entity; the limit is 1000000"
     );
 }
 

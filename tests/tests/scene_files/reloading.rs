@@ -43,7 +43,7 @@ fn an_edited_texture_shows() {
 
 #[test]
 fn a_broken_edit_gives_its_error_once_and_keeps_the_last_good_scene() {
-    let breaks = [("a.json", "{\"version\": 1,}", "trailing comma"), ("t.png", "", "not a PNG")];
+    let breaks = [("a.json", "{\"version\" 1}", "expected `:`"), ("t.png", "", "not a PNG")];
     for (name, broken, cause) in breaks {
         let (folder, mut app) = red_wall();
         let (wall, good) = (named(&app, "wall"), fs::read(folder.path(name)).unwrap());

@@ -81,6 +81,11 @@ pub(crate) fn remove(path: &Path) -> io::Result<()> {
     Ok(())
 }
 
+/// Storage has no folders to make, and no page has files under this name.
+pub(crate) fn in_data_folder(name: &Path) -> Result<PathBuf> {
+    Ok(Path::new(".player").join(name))
+}
+
 /// Whether [`replace`] would destroy what is at `path`. A file of the page is only hidden.
 pub(crate) fn is_at_risk(path: &Path) -> bool {
     is_stored(&name_of(path))

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 /// A tree of files to read. Every read in the engine goes through the current one.
-pub(crate) trait FileSource {
+pub(crate) trait FileSource: Sync {
     fn metadata(&self, path: &Path) -> io::Result<Metadata>;
     fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
     /// The names in a folder, in any order.

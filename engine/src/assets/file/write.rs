@@ -6,6 +6,7 @@ use std::io::{self, BufWriter, ErrorKind, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use etcetera::BaseStrategy;
 use tempfile::NamedTempFile;
 
 use crate::error::{Error, Result};
@@ -42,6 +43,15 @@ pub(crate) fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result)
 
 pub(crate) fn remove(path: &Path) -> io::Result<()> {
     fs::remove_file(path)
+}
+
+/// Where `name` is in the folder that the system has for programs' data. Its own folders are made.
+pub(crate) fn in_data_folder(name: &Path) -> Result<PathBuf> {
+    let system = etcetera::base_strategy::choose_native_strategy().map_err(Error::new)?;
+    let path = system.data_dir().join(name);
+    let folder = path.parent().ok_or("not a file")?;
+    fs::create_dir_all(folder).map_err(|cause| Error::new(cause).at(folder.display()))?;
+    Ok(path)
 }
 
 /// Whether [`replace`] would destroy what is at `path`.

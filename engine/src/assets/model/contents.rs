@@ -11,7 +11,7 @@ use crate::assets::foreign;
 use crate::assets::table::{self, Fingerprint};
 use crate::error::{Error, Result};
 use crate::geometry::Aabb;
-use crate::scene::animation::Repertoire;
+use crate::scene::animation::{OutlinePart, Repertoire};
 
 /// What messages call a model that has no file.
 pub(super) const IN_MEMORY: &str = "a model in memory";
@@ -62,8 +62,13 @@ impl Contents {
     fn parse(read: Reader, bytes: &[u8], path: &Path) -> Result<Self> {
         foreign::MODELS.check(bytes, Some(path)).map_err(|error| error.at(path.display()))?;
         let mut sources = Sources::new(path);
-        let (parts, repertoire) =
+        let (parts, mut repertoire) =
             read(bytes, &mut sources).map_err(|error| error.at(path.display()))?;
+        if !repertoire.clips.is_empty() {
+            let outline =
+                parts.iter().map(|it| OutlinePart { name: it.name.clone(), parent: it.parent });
+            repertoire.outline = outline.collect();
+        }
         let bounds = parts.bounds().map_err(|error| error.at(path.display()))?;
         let (dependencies, warnings) = sources.finish()?;
         Ok(Self { parts, repertoire: Arc::new(repertoire), bounds, dependencies, warnings })

@@ -1,8 +1,11 @@
 //! A model, as a game holds it.
 
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
+
+use percent_encoding::percent_decode_str;
+use serde::Deserialize;
 
 use super::contents::{Contents, IN_MEMORY, reader_for};
 use super::parts::Parts;
@@ -112,6 +115,28 @@ impl Model {
     /// Whether the extension is one that [`Model::load`] reads.
     pub(crate) fn is_model_file(path: &Path) -> bool {
         reader_for(path).is_some()
+    }
+
+    /// The buffers and images that a `.gltf` file names, which often hold most of its bytes.
+    pub(crate) fn files_beside(path: &Path) -> Vec<PathBuf> {
+        #[derive(Default, Deserialize)]
+        #[serde(default)]
+        struct Outline {
+            buffers: Vec<Link>,
+            images: Vec<Link>,
+        }
+        #[derive(Deserialize)]
+        struct Link {
+            uri: Option<String>,
+        }
+        let is_text = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("gltf"));
+        let bytes = is_text.then(|| file::read(path).ok()).flatten().unwrap_or_default();
+        let Outline { buffers, images } = serde_json::from_slice(&bytes).unwrap_or_default();
+        let uris = buffers.into_iter().chain(images).filter_map(|link| link.uri);
+        let names = uris.filter(|uri| !uri.starts_with("data:"));
+        names
+            .map(|uri| path.with_file_name(&*percent_decode_str(&uri).decode_utf8_lossy()))
+            .collect()
     }
 
     /// The absolute path of the file that this was loaded from.

@@ -10,6 +10,7 @@ use crate::error::{Error, Result};
 use crate::physics::Collider;
 use crate::scene::animation::Deformer;
 use crate::scene::despawn::despawn_trees;
+use crate::scene::hierarchy::ancestry;
 use crate::scene::{AnimationPlayer, Hidden, ModelPart, Name, Parent};
 
 /// The model that was spawned under this entity. A saved scene keeps it as a reference to its file.
@@ -52,6 +53,18 @@ impl Model {
 }
 
 impl ModelInstance {
+    /// The entity whose model has this part. An entity that is no part is its own root.
+    pub(crate) fn root_of(world: &World, entity: Entity) -> Entity {
+        if !world.satisfies::<&ModelPart>(entity) {
+            return entity;
+        }
+        // A part may hold a model of its own, and the game may have moved it below another.
+        let has_part = |&above: &Entity| {
+            world.get::<&Self>(above).is_ok_and(|instance| instance.parts.contains(&entity))
+        };
+        ancestry(world, entity).skip(1).find(has_part).unwrap_or(entity)
+    }
+
     /// Adds the components that the file gives to one part of the instance under `root`.
     pub(in crate::assets) fn add_components(
         &self,

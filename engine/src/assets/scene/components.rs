@@ -14,9 +14,10 @@ use crate::assets::json;
 use crate::error::{Error, Result};
 
 /// The component types that a game has registered, by their key in the file.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Components(BTreeMap<String, Codec>);
 
+#[derive(Clone)]
 struct Codec {
     kind: TypeId,
     read: fn(&RawValue, &mut EntityBuilder) -> Result,

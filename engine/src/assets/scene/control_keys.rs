@@ -1,12 +1,16 @@
 //! The camera controls of a scene file, key by key, for both loading and saving.
 
+use std::ops::RangeInclusive;
+
 use glam::Vec3;
 use hecs::Entity;
 use serde::{Deserialize, Serialize};
 
+use super::effect_keys::LayerKeys;
 use super::reference::Reference;
 use super::values::{Angle, Json};
 use crate::error::Result;
+use crate::geometry::Aabb;
 use crate::input::{FlyControl, FollowControl, OrbitControl};
 
 /// Marks a [`FlyControl`] that is there only so that a scene can be looked at. It is not saved.
@@ -39,20 +43,46 @@ pub(super) struct OrbitKeys {
     turn_speed: Json<Angle>,
     #[serde(skip_serializing_if = "Option::is_none")]
     player: Option<Json<u32>>,
+    min_pitch: Json<Angle>,
+    max_pitch: Json<Angle>,
+    min_distance: Json<f32>,
+    max_distance: Json<f32>,
+    pan_speed: Json<f32>,
+    /// The least and the greatest corner.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    bounds: Option<[Json<Vec3>; 2]>,
+    lag: Json<f32>,
 }
 
 impl OrbitKeys {
-    pub fn of(&OrbitControl { center, turn_speed, player }: &OrbitControl) -> Self {
+    pub fn of(control: &OrbitControl) -> Self {
         Self {
-            center: Json(center),
-            turn_speed: Json(Angle(turn_speed)),
-            player: player_key(player),
+            center: Json(control.center),
+            turn_speed: Json(Angle(control.turn_speed)),
+            player: player_key(control.player),
+            min_pitch: Json(Angle(control.min_pitch)),
+            max_pitch: Json(Angle(control.max_pitch)),
+            min_distance: Json(control.min_distance),
+            // No limit at all is one that a file cannot hold.
+            max_distance: Json(control.max_distance.min(f32::MAX)),
+            pan_speed: Json(control.pan_speed),
+            bounds: control
+                .bounds
+                .map(|it| [it.min, it.max].map(|it| Json(it.clamp(Vec3::MIN, Vec3::MAX)))),
+            lag: Json(control.lag),
         }
     }
 
     pub fn build(&self) -> Result<OrbitControl> {
-        let Json(Angle(turn_speed)) = self.turn_speed;
-        Ok(OrbitControl { center: self.center.0, turn_speed, player: player(self.player)? })
+        let mut control = OrbitControl::around(self.center.0)
+            .with_pitch_limits(limits("pitch", self.min_pitch.0.0, self.max_pitch.0.0)?)
+            .with_distance_limits(limits("distance", self.min_distance.0, self.max_distance.0)?)
+            .with_panning(self.pan_speed.0)
+            .with_lag(self.lag.0);
+        control.turn_speed = self.turn_speed.0.0;
+        control.player = player(self.player)?;
+        control.bounds = self.bounds.map(|corners| Aabb::around(corners.map(|Json(it)| it)));
+        Ok(control)
     }
 }
 
@@ -67,6 +97,11 @@ pub(super) struct FollowKeys {
     turn_speed: Json<Angle>,
     #[serde(skip_serializing_if = "Option::is_none")]
     player: Option<Json<u32>>,
+    min_pitch: Json<Angle>,
+    max_pitch: Json<Angle>,
+    radius: Json<f32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    mask: Option<LayerKeys>,
 }
 
 impl FollowKeys {
@@ -78,16 +113,31 @@ impl FollowKeys {
             lag: Json(control.lag),
             turn_speed: Json(Angle(control.turn_speed)),
             player: player_key(control.player),
+            min_pitch: Json(Angle(control.min_pitch)),
+            max_pitch: Json(Angle(control.max_pitch)),
+            radius: Json(control.radius),
+            mask: LayerKeys::unless_all(control.mask),
         }
     }
 
     pub fn build(&self, target: Entity) -> Result<FollowControl> {
-        let mut control = FollowControl::new(target, self.distance.0).with_offset(self.offset.0);
+        let mut control = FollowControl::new(target, self.distance.0)
+            .with_offset(self.offset.0)
+            .with_pitch_limits(limits("pitch", self.min_pitch.0.0, self.max_pitch.0.0)?);
         control.lag = self.lag.0;
         control.turn_speed = self.turn_speed.0.0;
         control.player = player(self.player)?;
+        control.radius = self.radius.0;
+        control.mask = LayerKeys::or_all(&self.mask)?;
         Ok(control)
     }
+}
+
+fn limits(name: &str, least: f32, greatest: f32) -> Result<RangeInclusive<f32>> {
+    if least > greatest {
+        return Err(format!("`min_{name}` is above `max_{name}`").into());
+    }
+    Ok(least..=greatest)
 }
 
 fn player_key(player: Option<u8>) -> Option<Json<u32>> {

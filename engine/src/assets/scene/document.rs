@@ -1,5 +1,8 @@
 //! From the bytes of a scene file to its top-level keys.
 
+use std::collections::BTreeSet;
+use std::fmt::Display;
+
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
@@ -7,11 +10,12 @@ use super::environment_keys::{FogKeys, PanoramaKeys, SkyKeys};
 use super::list::List;
 use super::material_keys::MaterialKeys;
 use super::mesh_keys::MeshKeys;
+use super::places::Places;
 use super::syntax::{NameOr, Named, Object};
 use super::values::Json;
 use crate::assets::json;
 use crate::color::Color;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::limits;
 use crate::scene::{Environment, ToneMapping};
 use crate::texture::Panorama;
@@ -70,37 +74,72 @@ impl Document {
     }
 
     /// `load` reads the panorama that a path names.
-    pub fn environment(&self, load: impl FnOnce(&str) -> Result<Panorama>) -> Result<Environment> {
+    pub fn environment(
+        &self,
+        places: &Places<'_>,
+        load: impl FnOnce(&str) -> Result<Panorama>,
+    ) -> Result<Environment> {
         let plain = Environment::default();
+        let refuse = |key, rule: &dyn Display| places.key(key)(format!("`{key}` is {rule}").into());
         let panorama = self.panorama.as_ref().map(|NameOr(keys)| {
             let panorama = load(&keys.image).map_err(|error| error.at("panorama"))?;
-            Ok::<_, Error>(panorama.with_intensity(Json::or(keys.intensity, 1.0)))
+            Ok(panorama.with_intensity(Json::or(keys.intensity, 1.0)))
         });
+        let fog = self.fog.as_ref().map(|Object(fog)| fog.build());
         Ok(Environment {
             background: Json::or(self.background, plain.background),
             sky: self.sky.as_ref().map(|Object(sky)| sky.build()),
             ambient: Json::or(self.ambient, plain.ambient),
-            fog: self.fog.as_ref().map(|Object(fog)| fog.build()).transpose()?,
+            fog: fog.transpose().map_err(places.key("fog"))?,
             samples: match Json::or(self.samples, plain.samples) {
                 samples @ (1 | 4) => samples,
-                other => Err(format!("`samples` is 1 or 4, not {other}"))?,
+                other => Err(refuse("samples", &format_args!("1 or 4, not {other}")))?,
             },
             anisotropy: match Json::or(self.anisotropy, plain.anisotropy) {
                 anisotropy @ 1..=MAX_ANISOTROPY => anisotropy,
-                other => Err(format!("`anisotropy` is from 1 to {MAX_ANISOTROPY}, not {other}"))?,
+                other => Err(refuse(
+                    "anisotropy",
+                    &format_args!("from 1 to {MAX_ANISOTROPY}, not {other}"),
+                ))?,
             },
             tone_mapping: Json::or(self.tone_mapping, plain.tone_mapping),
             exposure: match Json::or(self.exposure, plain.exposure) {
                 exposure @ 0.0.. => exposure,
-                other => Err(format!("`exposure` is 0 or more, not {other}"))?,
+                other => Err(refuse("exposure", &format_args!("0 or more, not {other}")))?,
             },
             bloom: match Json::or(self.bloom, plain.bloom) {
                 bloom @ 0.0..=1.0 => bloom,
-                other => Err(format!("`bloom` is from 0 to 1, not {other}"))?,
+                other => Err(refuse("bloom", &format_args!("from 0 to 1, not {other}")))?,
             },
-            panorama: panorama.transpose()?,
+            panorama: panorama.transpose().map_err(places.key("panorama"))?,
         })
     }
+
+    /// The paths that it names, as they are written, each once.
+    pub fn files(&self) -> BTreeSet<(&str, FileKind)> {
+        let mut files = BTreeSet::new();
+        files.extend(self.entities.prefabs.names().map(|path| (path, FileKind::Scene)));
+        files.extend(self.entities.models.names().map(|path| (path, FileKind::Model)));
+        files.extend(self.panorama.iter().map(|NameOr(keys)| (&*keys.image, FileKind::Panorama)));
+        for Object(material) in self.materials.0.values() {
+            files.extend(material.images().map(|path| (path, FileKind::Texture)));
+        }
+        for (_, extras) in &self.entities.extras {
+            files.extend(extras.sound_file().map(|path| (path, FileKind::Sound)));
+            files.extend(extras.texture_file().map(|path| (path, FileKind::Texture)));
+        }
+        files
+    }
+}
+
+/// What a scene reads a file as.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum FileKind {
+    Scene,
+    Model,
+    Texture,
+    Panorama,
+    Sound,
 }
 
 /// A newer file may have unknown keys ahead of its version, and the version is the true cause.

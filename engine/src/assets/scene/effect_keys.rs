@@ -36,6 +36,15 @@ impl LayerKeys {
         Self((0..u32::BITS).filter(|layer| layers.0 >> layer & 1 == 1).map(Json).collect())
     }
 
+    /// A key that is left out when it would name every layer.
+    pub fn unless_all(layers: Layers) -> Option<Self> {
+        (layers != Layers::ALL).then(|| Self::of(layers))
+    }
+
+    pub fn or_all(key: &Option<Self>) -> Result<Layers> {
+        key.as_ref().map_or(Ok(Layers::ALL), Self::build)
+    }
+
     pub fn build(&self) -> Result<Layers> {
         self.0.iter().try_fold(Layers(0), |layers, &Json(layer)| match layer {
             0..u32::BITS => Ok(layers.with(layer)),

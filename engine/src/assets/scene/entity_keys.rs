@@ -2,6 +2,7 @@
 
 use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::control_keys::{FlyKeys, FollowKeys, OrbitKeys};
@@ -11,10 +12,11 @@ use super::physics_keys::{CharacterKeys, ColliderKeys, RigidBodyKeys};
 use super::reference::Reference;
 use super::sound_keys::SoundKeys;
 use super::syntax::{NameOr, Named, Object, Text};
+use super::tween_keys::TweenKeys;
 use super::values::{Angle, Json};
 use crate::color::Color;
 use crate::error::{Error, Result};
-use crate::scene::{AnimationPlayer, Camera, Handedness, Layers, Projection, Spin, Viewport};
+use crate::scene::{AnimationPlayer, Camera, Handedness, Projection, Spin, Viewport};
 
 #[derive(Default, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
@@ -33,6 +35,8 @@ pub(super) struct EntityKeys<'a> {
     pub scale: Option<Json<Vec3>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub spin: Option<Json<Spin>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tween: Option<Box<Object<TweenKeys>>>,
     #[serde(borrow, skip_serializing_if = "Option::is_none")]
     pub mesh: Option<Text<'a>>,
     #[serde(borrow, skip_serializing_if = "Option::is_none")]
@@ -53,6 +57,8 @@ pub(super) struct EntityKeys<'a> {
     pub solid: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub animation: Option<NameOr<AnimationKeys>>,
+    #[serde(borrow, skip_serializing_if = "Option::is_none")]
+    pub scene: Option<Text<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub camera: Option<Object<CameraKeys>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -96,64 +102,9 @@ pub(super) struct EntityKeys<'a> {
 impl EntityKeys<'_> {
     /// Whether there is any key besides those that say which entity this is.
     pub fn overrides_anything(&self) -> bool {
-        let Self {
-            parent: _,
-            part: _,
-            name,
-            position,
-            rotation,
-            scale,
-            spin,
-            mesh,
-            material,
-            tint,
-            cast_shadows,
-            receive_shadows,
-            morph_weights,
-            model,
-            model_lights: _,
-            solid: _,
-            animation,
-            camera,
-            viewport,
-            fly_control,
-            orbit_control,
-            follow_control,
-            smooth,
-            hidden,
-            layers,
-            tree_tint,
-            billboard,
-            emitter,
-            sun,
-            point_light,
-            spot_light,
-            collider,
-            character,
-            rigid_body,
-            sound,
-            components,
-        } = self;
-        let moves = position.is_some() || rotation.is_some() || scale.is_some() || spin.is_some();
-        let draws =
-            mesh.is_some() || morph_weights.is_some() || material.is_some() || tint.is_some();
-        let shadows = cast_shadows.is_some() || receive_shadows.is_some();
-        let lights = sun.is_some() || point_light.is_some() || spot_light.is_some();
-        let holds = model.is_some() || animation.is_some() || !components.is_empty();
-        let collides = collider.is_some() || character.is_some() || rigid_body.is_some();
-        let hands_down = hidden.is_some() || layers.is_some() || tree_tint.is_some();
-        let shows = hands_down || viewport.is_some() || billboard.is_some() || emitter.is_some();
-        let acts = camera.is_some() || collides || shows || sound.is_some();
-        let steers = fly_control.is_some() || orbit_control.is_some() || follow_control.is_some();
-        name.is_some()
-            || smooth.is_some()
-            || steers
-            || moves
-            || draws
-            || shadows
-            || lights
-            || holds
-            || acts
+        // Only the keys that are there are written. One that cannot be is an error later.
+        let Ok(Value::Object(written)) = serde_json::to_value(self) else { return true };
+        written.keys().any(|key| key != "parent" && key != "part")
     }
 }
 
@@ -180,7 +131,7 @@ impl CameraKeys {
         };
         let (near, far, handedness) =
             (Json(camera.near), Json(camera.far), Json(camera.handedness));
-        let layers = (camera.layers != Layers::ALL).then(|| LayerKeys::of(camera.layers));
+        let layers = LayerKeys::unless_all(camera.layers);
         Self { fov, height, near, far, handedness, active: camera.active, layers }
     }
 
@@ -206,7 +157,7 @@ impl CameraKeys {
         if far <= near {
             return refuse("`far` must be above `near`");
         }
-        let layers = self.layers.as_ref().map_or(Ok(Layers::ALL), LayerKeys::build)?;
+        let layers = LayerKeys::or_all(&self.layers)?;
         Ok(Camera {
             near,
             far,

@@ -12,6 +12,7 @@ use super::entity_keys::CameraKeys;
 use super::light_keys::{PointLightKeys, SpotLightKeys, SunKeys};
 use super::physics_keys::{CharacterKeys, ColliderKeys, RigidBodyKeys};
 use super::sound_keys::SoundKeys;
+use super::tween_keys::TweenKeys;
 use crate::audio::{AudioSource, Progress};
 use crate::error::Result;
 use crate::input::{FlyControl, FollowControl};
@@ -19,7 +20,7 @@ use crate::material::Material;
 use crate::mesh::Mesh;
 use crate::scene::{
     Emitter, Hidden, Layers, MorphWeights, Name, NoShadowCasting, NoShadowReceiving, Smooth, Spin,
-    Tint, Transform, Viewport,
+    Tint, Transform, Tween, Viewport,
 };
 
 /// The keys of a `sound` that a voice follows while it plays. An edit of any other starts it again.
@@ -46,6 +47,7 @@ impl EntityMerge<'_> {
             "rotation" => self.transform(|own, fresh| own.rotation = fresh.rotation),
             "scale" => self.transform(|own, fresh| own.scale = fresh.scale),
             "spin" => self.replace::<Spin>(),
+            "tween" => self.patch(change, TweenKeys::of, |keys, _, _| keys.build()),
             "mesh" => self.replace::<Mesh>(),
             "material" => self.replace::<Material>(),
             "tint" => self.replace::<Tint>(),
@@ -96,6 +98,10 @@ impl EntityMerge<'_> {
             (self.world.get::<&mut Transform>(self.entity), self.fresh.get::<&Transform>())
         {
             copy(&mut own, fresh);
+            // A tween that is under way would put the entity back on its old path.
+            if let Ok(mut tween) = self.world.get::<&mut Tween>(self.entity) {
+                tween.start.iter_mut().for_each(|start| copy(start, fresh));
+            }
         }
     }
 
@@ -150,7 +156,8 @@ mod tests {
 
     #[test]
     fn every_key_of_an_entity_is_merged() {
-        let by_the_list = ["parent", "part", "model", "model_lights", "solid", "animation"];
+        let by_the_list =
+            ["parent", "part", "model", "model_lights", "solid", "animation", "scene"];
         // serde's refusal of an unknown key lists the known ones.
         let refusal =
             serde_json::from_str::<EntityKeys<'_>>(r#"{"?": 0}"#).err().unwrap().to_string();

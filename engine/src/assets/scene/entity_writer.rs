@@ -4,15 +4,17 @@ use hecs::EntityRef;
 
 use super::components::Components;
 use super::control_keys::{FlyKeys, FollowKeys, OrbitKeys, ViewerControl};
-use super::definitions::{Definitions, Table};
+use super::definitions::Definitions;
 use super::effect_keys::{BillboardKeys, EmitterKeys, LayerKeys, TreeTintKeys};
 use super::entity_keys::{AnimationKeys, CameraKeys, EntityKeys};
 use super::light_keys::{PointLightKeys, SpotLightKeys, SunKeys};
 use super::media_files::MediaFiles;
+use super::name_table::Table;
 use super::physics_keys::{CharacterKeys, ColliderKeys, RigidBodyKeys};
 use super::save_set::{Instances, References};
 use super::sound_keys::SoundKeys;
 use super::syntax::{NameOr, Object, Text};
+use super::tween_keys::TweenKeys;
 use super::values::Json;
 use crate::assets::ModelInstance;
 use crate::audio::{Audio, AudioSource};
@@ -25,7 +27,7 @@ use crate::scene::animation::Deformer;
 use crate::scene::{
     AnimationPlayer, Billboard, Camera, Emitter, Hidden, Layers, MorphWeights, Name,
     NoShadowCasting, NoShadowReceiving, Parent, PointLight, RenderTarget, Smooth, Spin, SpotLight,
-    Sun, Tint, Transform, TreeTint, Viewport,
+    Sun, Tint, Transform, TreeTint, Tween, Viewport,
 };
 
 /// Turns entities into keys, and collects the meshes and materials that they name.
@@ -55,7 +57,7 @@ impl<'a> EntityWriter<'a> {
     /// The entity's `name` key. A part has none while it is called as in its model's file.
     pub fn name(&self, entity: EntityRef<'_>) -> Option<Name> {
         let original =
-            self.instances.part(entity.entity()).map(|(part, prefab)| prefab.part(part.index));
+            self.instances.part(entity.entity()).map(|(part, pristine)| pristine.part(part.index));
         changed(entity, original, Name::eq)
     }
 
@@ -74,7 +76,7 @@ impl<'a> EntityWriter<'a> {
         references: &References<'_>,
     ) -> Result<EntityKeys<'_>> {
         let part = self.instances.part(entity.entity());
-        let original = part.map(|(part, prefab)| prefab.part(part.index));
+        let original = part.map(|(part, pristine)| pristine.part(part.index));
         let parent = match part {
             Some((part, _)) => Some(part.root),
             None => entity.get::<&Parent>().map(|parent| parent.0),
@@ -142,11 +144,12 @@ impl<'a> EntityWriter<'a> {
         Ok(EntityKeys {
             name: name.map(|name| name.0),
             parent: parent.and_then(|parent| references.to(parent)).map(Json),
-            part: part.map(|(part, prefab)| Json(prefab.reference(part.index))),
+            part: part.map(|(part, pristine)| Json(pristine.reference(part.index))),
             position: (own.position != base.position).then_some(Json(own.position)),
             rotation: (own.rotation != base.rotation).then_some(Json(own.rotation)),
             scale: (own.scale != base.scale).then_some(Json(own.scale)),
             spin: entity.get::<&Spin>().filter(|_| has_transform).map(|spin| Json(*spin)),
+            tween: entity.get::<&Tween>().map(|it| Box::new(Object(TweenKeys::of(&it)))),
             mesh: mesh.filter(|_| has_transform).map(|mesh| Text(self.meshes.name(&mesh).into())),
             material: material.map(|material| Text(self.materials.name(&material).into())),
             tint: entity.get::<&Tint>().map(|tint| Json(tint.0)),
@@ -157,6 +160,8 @@ impl<'a> EntityWriter<'a> {
             model_lights: variant.is_some_and(|it| !it.has_lights).then_some(false),
             solid: variant.is_some_and(|it| it.is_solid).then_some(true),
             animation: player.and_then(|player| AnimationKeys::of(&player)).map(NameOr),
+            // The entities of a prefab are listed one by one.
+            scene: None,
             camera: camera.map(Object),
             viewport: entity.get::<&Viewport>().map(|viewport| Json(*viewport)),
             fly_control: fly.map(|it| Box::new(Object(FlyKeys::of(&it)))),
@@ -186,7 +191,7 @@ impl<'a> EntityWriter<'a> {
     }
 }
 
-/// The entity's `T`, unless its original in the prefab has the same.
+/// The entity's `T`, unless its original in the model's file has the same.
 fn changed<T: hecs::Component + Clone>(
     entity: EntityRef<'_>,
     original: Option<EntityRef<'_>>,

@@ -14,12 +14,14 @@ use super::entity_keys::{CameraKeys, EntityKeys};
 use super::light_keys::{PointLightKeys, SpotLightKeys, SunKeys};
 use super::model_resolver::ModelSettings;
 use super::physics_keys::{CharacterKeys, ColliderKeys, RigidBodyKeys};
+use super::places::Places;
 use super::reference::Reference;
 use super::sound_keys::SoundKeys;
 use super::syntax::{NameOr, Named, Object};
+use super::tween_keys::TweenKeys;
 use super::values::Json;
 use crate::color::Color;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::scene::{Name, Spin, Tint, Transform, Viewport};
 
 /// The list, with the names in it not yet looked up: what they name may come later in the file.
@@ -36,6 +38,9 @@ pub(super) struct List {
     pub parts: Vec<(usize, Reference, TransformOverride)>,
     /// The entities that set morph weights, by ascending index.
     pub morph_weights: Vec<(usize, Vec<Json<f32>>)>,
+    /// Each entity that has a `scene`: its index, and the number of that path.
+    pub prefab_roots: Vec<(usize, u32)>,
+    pub prefabs: Interner,
     pub models: Interner,
     pub meshes: Interner,
     pub materials: Interner,
@@ -71,29 +76,58 @@ impl TransformOverride {
     }
 }
 
-/// The keys that few entities have, kept apart so that a row stays small.
-pub(super) struct Extras {
-    pub camera: Option<Object<CameraKeys>>,
-    pub viewport: Option<Json<Viewport>>,
-    pub fly_control: Option<Box<Object<FlyKeys>>>,
-    pub orbit_control: Option<Box<Object<OrbitKeys>>>,
-    pub follow_control: Option<Box<Object<FollowKeys>>>,
-    pub hidden: Option<bool>,
-    pub layers: Option<LayerKeys>,
-    pub tree_tint: Option<Box<Object<TreeTintKeys>>>,
-    pub billboard: Option<Object<BillboardKeys>>,
-    pub emitter: Option<Box<Object<EmitterKeys>>>,
-    pub sun: Option<Object<SunKeys>>,
-    pub point_light: Option<Object<PointLightKeys>>,
-    pub spot_light: Option<Object<SpotLightKeys>>,
-    pub collider: Option<Object<ColliderKeys>>,
-    pub character: Option<Object<CharacterKeys>>,
-    pub rigid_body: Option<Box<Object<RigidBodyKeys>>>,
-    pub sound: Option<Box<Object<SoundKeys>>>,
-    pub components: Named<Box<RawValue>>,
+/// Declares [`Extras`], and how it is taken out of an entity's keys.
+macro_rules! extras {
+    ($($key:ident: $kind:ty,)*) => {
+        /// The keys that few entities have, kept apart so that a row stays small.
+        pub(super) struct Extras {
+            $(pub $key: Option<$kind>,)*
+            pub components: Named<Box<RawValue>>,
+        }
+
+        impl Extras {
+            /// `None` if the entity has none of them.
+            fn take(keys: &mut EntityKeys<'_>) -> Option<Self> {
+                let has_any = $(keys.$key.is_some() ||)* !keys.components.is_empty();
+                has_any.then(|| Self {
+                    $($key: keys.$key.take(),)*
+                    components: std::mem::take(&mut keys.components),
+                })
+            }
+        }
+    };
+}
+
+extras! {
+    tween: Box<Object<TweenKeys>>,
+    camera: Object<CameraKeys>,
+    viewport: Json<Viewport>,
+    fly_control: Box<Object<FlyKeys>>,
+    orbit_control: Box<Object<OrbitKeys>>,
+    follow_control: Box<Object<FollowKeys>>,
+    hidden: bool,
+    layers: LayerKeys,
+    tree_tint: Box<Object<TreeTintKeys>>,
+    billboard: Object<BillboardKeys>,
+    emitter: Box<Object<EmitterKeys>>,
+    sun: Object<SunKeys>,
+    point_light: Object<PointLightKeys>,
+    spot_light: Object<SpotLightKeys>,
+    collider: Object<ColliderKeys>,
+    character: Object<CharacterKeys>,
+    rigid_body: Box<Object<RigidBodyKeys>>,
+    sound: Box<Object<SoundKeys>>,
 }
 
 impl Extras {
+    pub fn sound_file(&self) -> Option<&str> {
+        self.sound.as_deref().map(|Object(keys)| keys.file.as_str())
+    }
+
+    pub fn texture_file(&self) -> Option<&str> {
+        self.emitter.as_deref()?.0.texture.as_deref()
+    }
+
     /// The colour of each light that the entity has.
     pub fn light_colors(&self) -> impl Iterator<Item = Color> {
         let sun = self.sun.as_ref().map(|Object(sun)| sun.color.0);
@@ -126,22 +160,28 @@ impl Interner {
         self.numbers.contains_key(name)
     }
 
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.first_uses.iter().map(|(name, _)| name.as_str())
+    }
+
     /// Finds each name once. An error names the first entity that used it.
-    pub fn look_up<T>(&self, mut find: impl FnMut(&str) -> Result<T>) -> Result<Vec<T>> {
+    pub fn look_up<T>(
+        &self,
+        places: &Places<'_>,
+        mut find: impl FnMut(&str) -> Result<T>,
+    ) -> Result<Vec<T>> {
         let found =
-            self.first_uses.iter().map(|(name, index)| find(name).map_err(at_entity(*index)));
+            self.first_uses.iter().map(|(name, index)| find(name).map_err(places.entity(*index)));
         found.collect()
     }
 }
 
-/// Puts an entity's index in the list in front of an error.
-pub(super) fn at_entity(index: usize) -> impl Fn(Error) -> Error {
-    move |error| error.at(format_args!("entity {index}"))
-}
-
 impl List {
-    fn push(&mut self, keys: EntityKeys<'_>) {
+    fn push(&mut self, mut keys: EntityKeys<'_>) {
         let index = self.rows.len();
+        self.extras.extend(Extras::take(&mut keys).map(|extras| (index, extras)));
+        self.prefab_roots
+            .extend(keys.scene.map(|path| (index, self.prefabs.number(&path.0, index))));
         let transform = TransformOverride(keys.position, keys.rotation, keys.scale);
         self.rows.push(Row {
             name: keys.name.map(Name),
@@ -165,58 +205,6 @@ impl List {
             let settings =
                 ModelSettings { animation, lights: keys.model_lights.unwrap_or(true), solid };
             self.roots.push((index, model, settings));
-        }
-        let EntityKeys {
-            camera,
-            viewport,
-            fly_control,
-            orbit_control,
-            follow_control,
-            hidden,
-            layers,
-            tree_tint,
-            billboard,
-            emitter,
-            sun,
-            point_light,
-            spot_light,
-            collider,
-            character,
-            rigid_body,
-            sound,
-            components,
-            ..
-        } = keys;
-        let is_light = sun.is_some() || point_light.is_some() || spot_light.is_some();
-        let collides = collider.is_some() || character.is_some() || rigid_body.is_some();
-        let hands_down = hidden.is_some() || layers.is_some() || tree_tint.is_some();
-        let shows = hands_down || viewport.is_some() || billboard.is_some() || emitter.is_some();
-        let acts = camera.is_some() || collides || shows || sound.is_some();
-        let steers = fly_control.is_some() || orbit_control.is_some() || follow_control.is_some();
-        if acts || steers || is_light || !components.is_empty() {
-            self.extras.push((
-                index,
-                Extras {
-                    camera,
-                    viewport,
-                    fly_control,
-                    orbit_control,
-                    follow_control,
-                    hidden,
-                    layers,
-                    tree_tint,
-                    billboard,
-                    emitter,
-                    sun,
-                    point_light,
-                    spot_light,
-                    collider,
-                    character,
-                    rigid_body,
-                    sound,
-                    components,
-                },
-            ));
         }
     }
 }

@@ -98,6 +98,18 @@ impl MaterialKeys {
         })
     }
 
+    /// The paths of its maps.
+    pub fn images(&self) -> impl Iterator<Item = &str> {
+        let maps = [
+            &self.texture,
+            &self.metallic_roughness_texture,
+            &self.normal_texture,
+            &self.occlusion_texture,
+            &self.emissive_texture,
+        ];
+        maps.into_iter().flatten().map(|NameOr(map)| map.image.as_str())
+    }
+
     /// `load` reads the texture that a path names.
     pub fn build(self, mut load: impl FnMut(&str) -> Result<Texture>) -> Result<MaterialData> {
         let plain = MaterialData::PLAIN;

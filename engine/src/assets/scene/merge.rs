@@ -8,14 +8,14 @@ use std::collections::HashSet;
 use hecs::{Entity, EntityBuilder, World};
 use serde_json::{Map, Value};
 
-use super::components::Components;
-use super::diff::Change;
+use super::diff::{Change, Outline};
 use super::entity_merge::EntityMerge;
+use super::instance::PrefabInstance;
 use super::matching::{self, Entries};
 use super::plan::Plan;
+use super::spawn::instantiate;
 use crate::assets::ModelInstance;
 use crate::input::FollowControl;
-use crate::scene::despawn::despawn_sparing_children;
 use crate::scene::{AnimationPlayer, Parent};
 
 /// The keys that say which model an entity has.
@@ -28,60 +28,85 @@ pub(super) struct Merged {
     pub spawned: Vec<Entity>,
 }
 
-pub(super) struct Merge<'a> {
-    pub world: &'a mut World,
-    pub components: &'a Components,
-    pub plan: &'a mut Plan,
-    pub old: &'a Entries<'a>,
-    pub old_entities: &'a [Entity],
-    pub new: &'a Entries<'a>,
+/// Two versions of a list, and which entry was which. It is worked out once for all instances of a prefab.
+pub(super) struct Edit<'a> {
+    plan: &'a Plan,
+    old: &'a Entries<'a>,
+    new: &'a Entries<'a>,
+    counterparts: Vec<Option<usize>>,
 }
 
-/// What a merge has done so far.
-struct Outcome {
-    merged: Merged,
-    /// The entities that are to be despawned at the end.
-    lost: Vec<Entity>,
+impl Edit<'_> {
+    /// Lends `work` the edit that leads from `old_text`, whose entries had `old_parents`, to a plan.
+    pub fn between<R>(
+        old_text: &str,
+        old_parents: &[Option<u32>],
+        plan: &Plan,
+        work: impl FnOnce(&Edit<'_>) -> R,
+    ) -> R {
+        let old_list = Outline::of(old_text).entities;
+        let new_list = Outline::of(&plan.text).entities;
+        let old = &Entries::new(&old_list, old_parents);
+        let new = &Entries::new(&new_list, &plan.parents);
+        work(&Edit { plan, old, new, counterparts: matching::counterparts(old, new) })
+    }
+
+    /// Makes the edit to the entities of the old list, which are under `root` if they are a prefab's. Those
+    /// that are to be despawned are added to `lost`.
+    pub fn apply(
+        &self,
+        world: &mut World,
+        root: Option<Entity>,
+        old_entities: &[Entity],
+        lost: &mut Vec<Entity>,
+    ) -> Merged {
+        let Self { plan, old, new, .. } = *self;
+        Merge { world, root, plan, old, old_entities, new }.run(&self.counterparts, lost)
+    }
+}
+
+struct Merge<'a> {
+    world: &'a mut World,
+    /// The parent of the entries that have none in the list.
+    root: Option<Entity>,
+    plan: &'a Plan,
+    old: &'a Entries<'a>,
+    old_entities: &'a [Entity],
+    new: &'a Entries<'a>,
 }
 
 impl Merge<'_> {
-    pub fn run(mut self) -> Merged {
-        let counterparts = matching::counterparts(self.old, self.new);
-        let entities = vec![Entity::DANGLING; counterparts.len()];
-        let mut outcome =
-            Outcome { merged: Merged { entities, spawned: Vec::new() }, lost: Vec::new() };
-
+    fn run(mut self, counterparts: &[Option<usize>], lost: &mut Vec<Entity>) -> Merged {
+        let mut merged =
+            Merged { entities: vec![Entity::DANGLING; counterparts.len()], spawned: Vec::new() };
         let mut is_kept = vec![false; self.old_entities.len()];
         counterparts.iter().flatten().for_each(|&old| is_kept[old] = true);
         for old in (0..is_kept.len()).filter(|&old| !is_kept[old]) {
-            self.remove(old, &mut outcome.lost);
+            self.remove(old, lost);
         }
         // The entries whose model is another, or has other settings.
         let mut remodelled = HashSet::new();
         for index in self.new.top_down() {
-            let parent = self.new.parent(index).map(|parent| outcome.merged.entities[parent]);
+            let parent = self.new.parent(index).map(|parent| merged.entities[parent]).or(self.root);
             let mut counterpart = counterparts[index];
             if self.new.is_part(index)
                 && self.new.parent(index).is_some_and(|root| remodelled.contains(&root))
                 && let Some(old) = counterpart.take()
             {
                 // All that it overrides is laid over the new part.
-                self.remove(old, &mut outcome.lost);
+                self.remove(old, lost);
             }
             if counterpart.is_some_and(|old| self.has_new_model(index, old)) {
                 remodelled.insert(index);
             }
-            outcome.merged.entities[index] = match counterpart {
-                old if self.new.is_part(index) => {
-                    self.update_part(index, old, parent, &mut outcome.lost)
-                }
-                Some(old) => self.update(index, old, parent, &mut outcome.lost),
-                None => self.spawn(index, parent, &mut outcome.merged.spawned),
+            merged.entities[index] = match counterpart {
+                old if self.new.is_part(index) => self.update_part(index, old, parent, lost),
+                Some(old) => self.update(index, old, parent, lost),
+                None => self.spawn(index, parent, &mut merged.spawned),
             };
         }
-        despawn_sparing_children(self.world, &outcome.lost);
-        self.aim_followers(&counterparts, &outcome.merged.entities);
-        outcome.merged
+        self.aim_followers(counterparts, &merged.entities, lost);
+        merged
     }
 
     fn has_new_model(&self, index: usize, old: usize) -> bool {
@@ -93,11 +118,12 @@ impl Merge<'_> {
         MODEL_KEYS.iter().any(|&key| new_keys.get(key) != old_keys.get(key))
     }
 
-    /// An entity goes with its model's parts. A part that is no longer listed is as its model has it.
+    /// An entity goes with its model's parts and its prefab. A part that is no longer listed is as its model has it.
     fn remove(&mut self, old: usize, lost: &mut Vec<Entity>) {
         let entity = self.old_entities[old];
         if !self.old.is_part(old) {
             lost.push(entity);
+            self.remove_prefab(entity, lost);
             return self.remove_model(entity, lost);
         }
         let root = self.old.parent(old).map(|root| self.old_entities[root]);
@@ -107,6 +133,24 @@ impl Merge<'_> {
         self.apply_to_components(entity, &original, change);
         if change.within("model").is_real() {
             self.remove_model(entity, lost);
+        }
+        if change.within("scene").is_real() {
+            self.remove_prefab(entity, lost);
+        }
+    }
+
+    fn remove_prefab(&mut self, root: Entity, lost: &mut Vec<Entity>) {
+        let Ok(instance) = self.world.remove_one::<PrefabInstance>(root) else { return };
+        for &entity in instance.entities() {
+            lost.push(entity);
+            self.remove_model(entity, lost);
+            self.remove_prefab(entity, lost);
+        }
+    }
+
+    fn spawn_prefab(&mut self, index: usize, root: Entity) {
+        if let Some(prefab) = self.plan.prefabs.get(&index) {
+            instantiate(prefab, root, self.world);
         }
     }
 
@@ -132,12 +176,13 @@ impl Merge<'_> {
             return Entity::DANGLING;
         }
         let mut builder = EntityBuilder::new();
-        self.plan.take_components(index, &mut builder);
+        self.plan.add_components(index, &mut builder);
         if let Some(parent) = parent {
             builder.add(Parent(parent));
         }
         let entity = self.world.spawn(builder.build());
         self.plan.resolver.spawn(index, entity, self.world);
+        self.spawn_prefab(index, entity);
         spawned.push(entity);
         entity
     }
@@ -153,7 +198,7 @@ impl Merge<'_> {
         if !self.world.contains(entity) {
             return entity;
         }
-        let old_parent = self.old.parent(old).map(|parent| self.old_entities[parent]);
+        let old_parent = self.old.parent(old).map(|parent| self.old_entities[parent]).or(self.root);
         match parent {
             _ if parent == old_parent => {}
             Some(parent) => _ = self.world.insert_one(entity, Parent(parent)),
@@ -165,7 +210,7 @@ impl Merge<'_> {
         }
         if !self.new.is_same(index, self.old, old) {
             let mut fresh = EntityBuilder::new();
-            self.plan.take_components(index, &mut fresh);
+            self.plan.add_components(index, &mut fresh);
             self.apply(index, self.old.keys(old), entity, &fresh, lost);
         }
         entity
@@ -212,6 +257,10 @@ impl Merge<'_> {
         let new_keys = Value::from(self.new.keys(index));
         let change = Change { old: Some(&old_keys), new: Some(&new_keys) };
         self.apply_to_components(entity, fresh, change);
+        if change.within("scene").is_real() {
+            self.remove_prefab(entity, lost);
+            self.spawn_prefab(index, entity);
+        }
 
         let has_new_model = change.keys().any(|key| MODEL_KEYS.contains(&key));
         match self.plan.resolver.model(index) {
@@ -238,19 +287,25 @@ impl Merge<'_> {
 
     fn apply_to_components(&mut self, entity: Entity, fresh: &EntityBuilder, change: Change<'_>) {
         let mut merge =
-            EntityMerge { world: self.world, entity, fresh, components: self.components };
+            EntityMerge { world: self.world, entity, fresh, components: &self.plan.components };
         change.keys().for_each(|key| _ = merge.apply(key, change.within(key)));
     }
 
     /// A camera that the game has set to follow something else goes on doing so.
-    fn aim_followers(&mut self, counterparts: &[Option<usize>], entities: &[Entity]) {
+    fn aim_followers(
+        &mut self,
+        counterparts: &[Option<usize>],
+        entities: &[Entity],
+        lost: &[Entity],
+    ) {
         let target =
             |mut keys: Map<String, Value>| keys.remove("follow_control")?.get("target").cloned();
         for &(index, followed) in &self.plan.follow_targets {
             let old_target = counterparts[index].and_then(|old| target(self.old.keys(old)));
             if let Ok(mut control) = self.world.get::<&mut FollowControl>(entities[index])
                 && (old_target != target(self.new.keys(index))
-                    || !self.world.contains(control.target))
+                    || !self.world.contains(control.target)
+                    || lost.contains(&control.target))
             {
                 control.target = entities[followed as usize];
             }

@@ -1,5 +1,7 @@
 //! A mesh of a scene file, key by key, for both loading and saving.
 
+use std::sync::LazyLock;
+
 use glam::{Vec2, Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 
@@ -9,11 +11,17 @@ use crate::error::Result;
 use crate::mesh::Mesh;
 
 /// The meshes that every file can name.
-pub(super) fn built_in_meshes() -> [(String, Mesh); 3] {
+pub(super) fn built_in_meshes() -> [(String, Mesh); 7] {
+    static CAPSULE: LazyLock<Mesh> = LazyLock::new(|| Mesh::capsule(0.5, 2.0));
+    static TORUS: LazyLock<Mesh> = LazyLock::new(|| Mesh::torus(0.375, 0.125));
     [
         ("cube".into(), Mesh::cube()),
         ("sphere".into(), Mesh::sphere()),
         ("plane".into(), Mesh::plane()),
+        ("cylinder".into(), Mesh::cylinder()),
+        ("cone".into(), Mesh::cone()),
+        ("capsule".into(), CAPSULE.clone()),
+        ("torus".into(), TORUS.clone()),
     ]
 }
 
@@ -32,6 +40,9 @@ pub(super) struct MeshKeys {
     tangents: Vec<Json<Vec4>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub colors: Vec<Json<Color>>,
+    /// A saved mesh has the normals that this gave it.
+    #[serde(default, skip_serializing)]
+    smooth_normals: bool,
 }
 
 impl MeshKeys {
@@ -47,6 +58,7 @@ impl MeshKeys {
             uvs1: wrapped(mesh.uvs1()),
             tangents: wrapped(mesh.tangents()),
             colors: wrapped(mesh.colors()),
+            smooth_normals: false,
         }
     }
 
@@ -59,6 +71,9 @@ impl MeshKeys {
         let mut mesh = Mesh::builder(plain(self.positions));
         if let Some(indices) = self.indices {
             mesh = mesh.indices(plain(indices));
+        }
+        if self.smooth_normals {
+            mesh = mesh.smooth_normals();
         }
         mesh = mesh.normals(plain(self.normals)).tangents(plain(self.tangents));
         mesh.uvs(plain(self.uvs)).uvs1(plain(self.uvs1)).colors(plain(self.colors)).build()

@@ -1,25 +1,24 @@
 //! Model resolution: from a scene's `model`, `animation` and `part` keys to loaded models.
 
-use std::cell::OnceCell;
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use hecs::{Entity, World};
 
 use super::entity_keys::AnimationKeys;
-use super::prefab::Prefab;
+use super::pristine::Pristine;
 use super::reference::Reference;
 use crate::assets::file::Watch;
 use crate::assets::{Model, file};
 use crate::error::{Error, Result};
-use crate::limits;
 use crate::scene::AnimationPlayer;
 
 /// The models of a scene, and their roots: the entities that they are spawned under.
 #[derive(Default)]
 pub(super) struct ModelResolver {
     /// Each file is read once.
-    models: Vec<(Model, OnceCell<Prefab>)>,
+    models: Vec<(Model, OnceLock<Pristine>)>,
     by_path: HashMap<PathBuf, usize>,
     /// By index in the list, an index into `models` and how to spawn it.
     roots: BTreeMap<usize, (usize, ModelSettings)>,
@@ -42,7 +41,7 @@ impl ModelResolver {
         }
         let model = Model::load(path)?;
         self.by_path.insert(real, self.models.len());
-        self.models.push((model, OnceCell::new()));
+        self.models.push((model, OnceLock::new()));
         Ok(self.models.len() - 1)
     }
 
@@ -66,12 +65,12 @@ impl ModelResolver {
     /// The index of `part` among the parts of the model that the entity at `root` has.
     pub fn find_part(&self, root: usize, part: &Reference) -> Result<usize> {
         let &(model, _) = self.roots.get(&root).ok_or_else(Self::no_root)?;
-        let (model, prefab) = &self.models[model];
-        match prefab.get() {
-            Some(prefab) => prefab.find(part),
+        let (model, pristine) = &self.models[model];
+        match pristine.get() {
+            Some(pristine) => pristine.find(part),
             None => {
-                let original = Prefab::of(model)?;
-                prefab.get_or_init(|| original).find(part)
+                let original = Pristine::of(model)?;
+                pristine.get_or_init(|| original).find(part)
             }
         }
     }
@@ -80,11 +79,9 @@ impl ModelResolver {
         Error::new("`part` needs a `parent` that has a `model`")
     }
 
-    /// Refuses models that multiply a list of `listed` entities past the limit.
-    pub fn check_count(&self, listed: usize) -> Result {
-        let parts = self.roots.values().map(|&(model, _)| self.models[model].0.entity_count());
-        let count = listed as u64 + parts.sum::<u64>();
-        limits::check("entities with the parts of models", count, limits::ENTITIES)
+    /// The entities that all the models add.
+    pub fn part_count(&self) -> u64 {
+        self.roots.values().map(|&(model, _)| self.models[model].0.entity_count()).sum()
     }
 
     /// The indices of the entities that have a model.

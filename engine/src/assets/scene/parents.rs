@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::list::{List, at_entity};
+use super::list::List;
+use super::places::Places;
 use super::reference::Reference;
 use super::syntax::Object;
 use super::values::Json;
@@ -11,31 +12,32 @@ use crate::limits;
 
 /// The index of each entity's parent. Refuses unknown and ambiguous names, cycles and chains past
 /// the limit.
-pub(super) fn link(list: &List) -> Result<Vec<Option<u32>>> {
+pub(super) fn link(list: &List, places: &Places<'_>) -> Result<Vec<Option<u32>>> {
     let mut parents = vec![None; list.rows.len()];
     let references = list.parents.iter().map(|(child, parent)| (*child, parent));
-    for (child, parent) in find_all(list, "parent", references)? {
+    for (child, parent) in find_all(list, places, "parent", references)? {
         parents[child] = Some(parent);
     }
     for (index, depth) in depths(&parents).into_iter().enumerate() {
         let checked = depth.ok_or_else(|| Error::new("its parents form a cycle"));
-        checked.and_then(check_depth).map_err(at_entity(index))?;
+        checked.and_then(check_depth).map_err(places.entity(index))?;
     }
     Ok(parents)
 }
 
 /// The index of each entity whose `follow_control` has a target, and the index of that target.
-pub(super) fn follow_targets(list: &List) -> Result<Vec<(usize, u32)>> {
+pub(super) fn follow_targets(list: &List, places: &Places<'_>) -> Result<Vec<(usize, u32)>> {
     let references = list.extras.iter().filter_map(|(index, extras)| {
         let Object(keys) = extras.follow_control.as_deref()?;
         keys.target.as_ref().map(|Json(target)| (*index, target))
     });
-    find_all(list, "target", references)
+    find_all(list, places, "target", references)
 }
 
 /// Looks up the entity that each of some entities refers to with this `key`.
 fn find_all<'a>(
     list: &List,
+    places: &Places<'_>,
     key: &str,
     references: impl Iterator<Item = (usize, &'a Reference)> + Clone,
 ) -> Result<Vec<(usize, u32)>> {
@@ -68,7 +70,7 @@ fn find_all<'a>(
         },
     };
     let found = references.map(|(index, reference)| {
-        Ok((index, find(reference).map_err(Error::new).map_err(at_entity(index))?))
+        Ok((index, find(reference).map_err(Error::new).map_err(places.entity(index))?))
     });
     found.collect()
 }

@@ -5,6 +5,7 @@ use std::ops::Not;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
+use super::effect_keys::LayerKeys;
 use super::values::{Angle, Json};
 use crate::error::Result;
 use crate::physics::{Character, Collider, ColliderShape, RigidBody};
@@ -23,6 +24,8 @@ pub(super) struct ColliderKeys {
     mesh: bool,
     offset: Json<Vec3>,
     sensor: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    mask: Option<LayerKeys>,
 }
 
 impl ColliderKeys {
@@ -34,6 +37,7 @@ impl ColliderKeys {
             mesh: collider.shape == ColliderShape::Mesh,
             offset: Json(collider.offset),
             sensor: collider.is_sensor,
+            mask: LayerKeys::unless_all(collider.mask),
         }
     }
 
@@ -50,7 +54,8 @@ impl ColliderKeys {
             (Some(_), Some(_), ..) => Err("collider: give `size` or `radius`, not both")?,
             (_, None, Some(_), _) => Err("collider: a capsule's `height` needs a `radius`")?,
         };
-        Ok(Collider { offset: self.offset.0, is_sensor: self.sensor, ..shape })
+        let mask = LayerKeys::or_all(&self.mask)?;
+        Ok(Collider { offset: self.offset.0, is_sensor: self.sensor, mask, ..shape })
     }
 }
 

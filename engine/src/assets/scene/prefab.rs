@@ -1,86 +1,98 @@
-//! A prefab: a model's parts as its file has them, before a game or a scene changes any.
+//! A scene file that is read once and spawned many times, and follows its file's edits.
 
-use std::collections::HashMap;
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
 
-use hecs::{Entity, EntityRef, World};
+use hecs::{Entity, World};
 
-use super::reference::Reference;
-use crate::assets::{Model, ModelInstance};
-use crate::error::Result;
-use crate::material::Material;
-use crate::mesh::Mesh;
-use crate::physics::Collider;
-use crate::scene::{Camera, Name, Parent, PointLight, SpotLight, Sun, Transform};
+use super::instance::PrefabInstance;
+use super::load::{Loader, PrefabFile, Role};
+use super::merge::Edit;
+use super::plan::Plan;
+use super::{definitions, spawn};
+use crate::error::{Error, Result, warn};
+use crate::loaded::Loaded;
+use crate::scene::despawn::despawn_sparing_children;
 
-/// One untouched instance of a model, in a world of its own.
-pub(super) struct Prefab {
-    world: World,
-    parts: Vec<Entity>,
-    indices: HashMap<Entity, usize>,
-    /// The first part with each name.
-    by_name: HashMap<String, usize>,
-}
+/// A scene file to spawn any number of times, from [`Context::load_prefab`](crate::Context::load_prefab).
+/// Clones share their data, and instances their meshes and materials.
+///
+/// ```no_run
+/// # use cubelet::prelude::*;
+/// # let mut app = App::new();
+/// let torch = app.load_prefab("torch.json")?;
+/// for x in 0..10 {
+///     let place = app.world.spawn((Transform::at(x as f32 * 4.0, 2.0, 0.0),));
+///     let flame = torch.spawn(&mut app.world, place)?.entity("flame");
+/// }
+/// # Ok::<(), cubelet::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Prefab(pub(super) Loaded<Plan>);
 
 impl Prefab {
-    pub fn of(model: &Model) -> Result<Self> {
-        let mut world = World::new();
-        let root = world.spawn(());
-        let parts = model.spawn(&mut world, root)?.parts().to_vec();
-        let indices = parts.iter().copied().zip(0..).collect();
-        let mut by_name = HashMap::new();
-        for (index, &part) in parts.iter().enumerate() {
-            if let Ok(name) = world.get::<&Name>(part) {
-                by_name.entry(name.0.clone()).or_insert(index);
-            }
+    /// Adds the file's entities as descendants of `parent`, which gets the [`PrefabInstance`] that is
+    /// returned. An entity holds one prefab: an earlier one is despawned.
+    pub fn spawn(&self, world: &mut World, parent: Entity) -> Result<PrefabInstance> {
+        if !world.contains(parent) {
+            return Err(Error::new("the entity to spawn under is gone").at(self.path().display()));
         }
-        Ok(Self { world, parts, indices, by_name })
+        Ok(spawn::instantiate(&self.0, parent, world))
     }
 
-    pub fn part(&self, index: usize) -> EntityRef<'_> {
-        self.world.entity(self.parts[index]).expect("a prefab despawns nothing")
-    }
-
-    /// The index of the part that a `part` key means.
-    pub fn find(&self, part: &Reference) -> Result<usize> {
-        let count = self.parts.len();
-        Ok(match part {
-            &Reference::Index(index) if (index as usize) < count => index as usize,
-            Reference::Index(index) => Err(format!("part {index}, but the model has {count}"))?,
-            Reference::Name(name) => {
-                *self.by_name.get(name).ok_or_else(|| format!("no part named {name:?}"))?
-            }
-        })
-    }
-
-    /// The `part` key for an index: the name if that finds it, since a name outlasts edits.
-    pub fn reference(&self, index: usize) -> Reference {
-        match self.part(index).get::<&Name>() {
-            Some(name) if self.by_name[&name.0] == index => Reference::Name(name.0.clone()),
-            _ => Reference::Index(index as u32),
-        }
-    }
-
-    /// Whether the instance under `root` has lost nothing and is put together as in the file. Only
-    /// then can keys that add and replace describe it.
-    pub fn is_intact(&self, world: &World, root: Entity, instance: &ModelInstance) -> bool {
-        let parent_of = |part: EntityRef<'_>| part.get::<&Parent>().map(|parent| parent.0);
-        instance.parts().iter().enumerate().all(|(index, &part)| {
-            let (Ok(part), original) = (world.entity(part), self.part(index)) else { return false };
-            let above = parent_of(original).and_then(|parent| self.indices.get(&parent));
-            parent_of(part) == Some(above.map_or(root, |&above| instance.parts()[above]))
-                && part.has::<Transform>()
-                && keeps::<Name>(part, original)
-                && keeps::<Mesh>(part, original)
-                && keeps::<Material>(part, original)
-                && keeps::<Collider>(part, original)
-                && keeps::<Camera>(part, original)
-                && keeps::<Sun>(part, original)
-                && keeps::<PointLight>(part, original)
-                && keeps::<SpotLight>(part, original)
-        })
+    fn path(&self) -> &Path {
+        self.0.source().expect("every prefab has a file")
     }
 }
 
-fn keeps<T: hecs::Component>(part: EntityRef<'_>, original: EntityRef<'_>) -> bool {
-    part.has::<T>() || !original.has::<T>()
+impl fmt::Debug for Prefab {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "Prefab({})", self.path().display())
+    }
+}
+
+impl PrefabFile {
+    /// Merges the file as it is now into every instance, and returns the entities that this adds. A
+    /// failure changes nothing.
+    pub fn reload(&mut self, loader: &mut Loader<'_>, world: &mut World) -> Result<Vec<Entity>> {
+        let mut spawned = Vec::new();
+        let Some(origin) = self.origin.upgrade() else { return Ok(spawned) };
+        let old = origin.latest();
+        let read = loader.read_again(
+            &self.path,
+            Role::Prefab,
+            &old.text,
+            &old.definitions,
+            &mut self.watch,
+        );
+        self.error = read.as_ref().err().cloned();
+        let new = Arc::new(read?);
+        new.prefab_warnings(&self.path).into_iter().for_each(warn);
+        origin.replace(new.clone());
+
+        let instances = world.query_mut::<(Entity, &PrefabInstance)>().into_iter();
+        let own = instances.filter(|(_, instance)| instance.plan.origin().ptr_eq(&self.origin));
+        let mut own = Vec::from_iter(own.map(|(root, instance)| (root, instance.clone())));
+        own.sort_unstable_by_key(|(root, _)| root.id());
+        Edit::between(&old.text, &old.parents, &new, |edit| {
+            let mut lost = Vec::new();
+            for (root, instance) in own {
+                let merged = edit.apply(world, Some(root), &instance.entities, &mut lost);
+                definitions::take_over_built_ins(
+                    &old.definitions,
+                    &new.definitions,
+                    &merged.entities,
+                    world,
+                );
+                spawned.extend(merged.spawned);
+                let entities = merged.entities.into();
+                _ = world
+                    .insert_one(root, PrefabInstance { plan: instance.plan.latest(), entities });
+            }
+            despawn_sparing_children(world, &lost);
+        });
+        definitions::replacements(&old.definitions, &new.definitions).apply(world);
+        Ok(spawned)
+    }
 }

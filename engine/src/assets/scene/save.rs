@@ -8,13 +8,14 @@ use hecs::{Entity, World};
 use serde::Serialize;
 
 use super::components::Components;
-use super::definitions::{Definitions, Table};
+use super::definitions::Definitions;
 use super::document::{MAX_ANISOTROPY, VERSION};
 use super::entity_writer::EntityWriter;
 use super::environment_keys::{FogKeys, PanoramaKeys, SkyKeys};
 use super::material_keys::MaterialKeys;
 use super::media_files::{self, MediaFiles};
 use super::mesh_keys::MeshKeys;
+use super::name_table::Table;
 use super::save_set::{self, Instances, References};
 use super::values::Json;
 use crate::assets::{Model, backup, file, json};

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use hecs::{Entity, World};
 
-use super::prefab::Prefab;
+use super::pristine::Pristine;
 use super::reference::Reference;
 use super::{parents, paths};
 use crate::assets::ModelInstance;
@@ -72,8 +72,8 @@ impl<'a> References<'a> {
 /// that has lost a part or whose file is gone, are saved as plain entities.
 #[derive(Default)]
 pub(super) struct Instances {
-    /// Each model's path as the scene has it, and its prefab.
-    models: Vec<(String, Prefab)>,
+    /// Each model's path as the scene has it, and an untouched instance.
+    models: Vec<(String, Pristine)>,
     /// For each root, an index into `models`.
     roots: HashMap<Entity, usize>,
     parts: HashMap<Entity, Part>,
@@ -104,7 +104,7 @@ impl Instances {
                 let path = model.source().and_then(|source| paths::relative(scene, source));
                 entry.insert(path.is_some().then_some(instances.models.len()));
                 if let Some(path) = path {
-                    instances.models.push((path, Prefab::of(model)?));
+                    instances.models.push((path, Pristine::of(model)?));
                 }
             }
             let is_intact =
@@ -144,7 +144,7 @@ impl Instances {
         Some(&self.models[*self.roots.get(&root)?].0)
     }
 
-    pub fn part(&self, entity: Entity) -> Option<(Part, &Prefab)> {
+    pub fn part(&self, entity: Entity) -> Option<(Part, &Pristine)> {
         let part = *self.parts.get(&entity)?;
         Some((part, &self.models[self.roots[&part.root]].1))
     }

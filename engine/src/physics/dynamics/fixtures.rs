@@ -6,8 +6,9 @@
 use glam::{Mat3, Quat, Vec3};
 use hecs::{Entity, World};
 use rapier3d::prelude::{
-    CoefficientCombineRule, ColliderBuilder, ColliderHandle, PhysicsWorld, Pose, RigidBodyBuilder,
-    RigidBodyHandle, RigidBodyType, SharedShape, TriMeshFlags,
+    CoefficientCombineRule, ColliderBuilder, ColliderHandle, Group, InteractionGroups,
+    InteractionTestMode, PhysicsWorld, Pose, RigidBodyBuilder, RigidBodyHandle, RigidBodyType,
+    SharedShape, TriMeshFlags,
 };
 
 use super::bodies::Bodies;
@@ -84,6 +85,7 @@ impl Fixture {
         // The mass is the body's, and bounce and friction are set once it has all its colliders.
         let builder = ColliderBuilder::new(geometry.build(owner.is_some())?).density(0.0);
         let builder = builder.user_data(proxy.entity.to_bits().get().into());
+        let builder = builder.collision_groups(groups(proxy));
         let builder = builder.restitution_combine_rule(CoefficientCombineRule::Max);
         let (body, collider) = match owner {
             Some((_, body)) => (body, rapier.insert_collider(builder.position(pose), Some(body))),
@@ -108,6 +110,7 @@ impl Fixture {
     /// Moves along with `proxy`. Returns false if it has to be made anew.
     fn follow(&mut self, proxy: &Proxy, owner: Owner, rapier: &mut PhysicsWorld) -> bool {
         if (self.entity, self.owner) != (proxy.entity, owner)
+            || rapier.colliders[self.collider].collision_groups() != groups(proxy)
             || !self.geometry.matches(&Geometry::of(proxy))
         {
             return false;
@@ -132,6 +135,13 @@ impl Fixture {
         }
         true
     }
+}
+
+/// Rapier lets nothing touch what is in no group, so a collider on no layer is put on the last.
+fn groups(proxy: &Proxy) -> InteractionGroups {
+    let layers = if proxy.layers.0 == 0 { Group::GROUP_32.bits() } else { proxy.layers.0 };
+    let [layers, mask] = [layers, proxy.mask.0].map(Group::from_bits_retain);
+    InteractionGroups::new(layers, mask, InteractionTestMode::And)
 }
 
 fn pose_of(proxy: &Proxy, owner: Owner, rapier: &PhysicsWorld) -> Pose {

@@ -14,6 +14,12 @@ pub(crate) struct Pose {
     pub weights: Vec<f32>,
 }
 
+/// Which of a pose's values belong to a layer.
+pub(crate) struct Mask {
+    pub transforms: Vec<bool>,
+    pub weights: Vec<bool>,
+}
+
 /// One named animation.
 pub(crate) struct Clip {
     pub name: String,
@@ -58,27 +64,42 @@ pub(crate) struct Curve {
 
 impl Pose {
     pub fn copy_from(&mut self, other: &Self) {
-        self.transforms.copy_from_slice(&other.transforms);
-        self.weights.copy_from_slice(&other.weights);
+        self.transforms.clone_from(&other.transforms);
+        self.weights.clone_from(&other.weights);
     }
 
-    /// Makes this the pose that is `share` of the way from `old` to it.
-    pub fn blend_from(&mut self, old: &Self, share: f32) {
-        for (new, old) in self.transforms.iter_mut().zip(&old.transforms) {
-            new.position = old.position.lerp(new.position, share);
-            new.rotation = old.rotation.slerp(new.rotation, share).normalize();
-            new.scale = old.scale.lerp(new.scale, share);
+    /// Makes this the pose that is `weight` of the way from `other` to it, as far as the `mask` reaches.
+    pub fn blend_from(&mut self, other: &Self, weight: f32, mask: Option<&Mask>) {
+        for (index, (own, other)) in self.transforms.iter_mut().zip(&other.transforms).enumerate() {
+            if mask.is_none_or(|mask| mask.transforms[index]) {
+                own.position = other.position.lerp(own.position, weight);
+                own.rotation = other.rotation.slerp(own.rotation, weight).normalize();
+                own.scale = other.scale.lerp(own.scale, weight);
+            }
         }
-        for (new, old) in self.weights.iter_mut().zip(&old.weights) {
-            *new = old + (*new - old) * share;
+        for (index, (own, other)) in self.weights.iter_mut().zip(&other.weights).enumerate() {
+            if mask.is_none_or(|mask| mask.weights[index]) {
+                *own = other + (*own - other) * weight;
+            }
+        }
+    }
+}
+
+impl Mask {
+    fn has(&self, channel: &Channel) -> bool {
+        match channel.property {
+            Property::Weights(_) => self.weights.get(channel.target) == Some(&true),
+            _ => self.transforms[channel.target],
         }
     }
 }
 
 impl Clip {
-    /// Overwrites the properties that this clip drives with their values at `time`.
-    pub fn apply(&self, time: f32, Pose { transforms, weights }: &mut Pose) {
-        for &Channel { target, property, ref curve } in &self.channels {
+    /// Overwrites the properties that this clip drives with their values at `time`, as far as the `mask`
+    /// reaches.
+    pub fn apply(&self, time: f32, mask: Option<&Mask>, Pose { transforms, weights }: &mut Pose) {
+        let channels = self.channels.iter().filter(|it| mask.is_none_or(|mask| mask.has(it)));
+        for &Channel { target, property, ref curve } in channels {
             let linear = |column| curve.at(time, column, Vec4::lerp);
             match property {
                 Property::Position => transforms[target].position = linear(0).truncate(),

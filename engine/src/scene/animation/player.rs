@@ -1,29 +1,23 @@
 //! Playing a model's animations.
 
 use std::fmt;
-use std::ops::Range;
 use std::sync::Arc;
 
 use hecs::{Entity, World};
 
-use super::clip::{Clip, Pose};
+use super::clip::Pose;
+use super::layer::{AnimationLayer, Layer};
 use super::morph::MorphWeights;
-use crate::error::{Error, Result};
+use super::playhead::{Partner, Playhead};
+use super::repertoire::Repertoire;
+use super::track::Track;
+use crate::error::Result;
 use crate::recycle::{ViewTable, with_view};
 use crate::scene::Transform;
 use crate::workers::Workers;
 
-/// A model's animations, and what any of them drives.
-#[derive(Default)]
-pub(crate) struct Repertoire {
-    pub clips: Vec<Clip>,
-    /// For each transform in a pose, the index of its part.
-    pub targets: Vec<usize>,
-    /// The index of each part whose morph weights are driven, and where they are in a pose.
-    pub morphed: Vec<(usize, Range<usize>)>,
-    /// The pose where no clip says otherwise.
-    pub rest: Pose,
-}
+/// The seconds in which [`AnimationPlayer::blend`] takes over from an animation that is not one of its own.
+const FADE_INTO_BLEND: f32 = 0.2;
 
 /// Plays the animations of the model below this entity.
 ///
@@ -49,44 +43,32 @@ pub struct AnimationPlayer {
     pub looping: bool,
     repertoire: Arc<Repertoire>,
     parts: Arc<[Entity]>,
-    playing: Option<Playhead>,
+    /// What the whole model does.
+    base: Track,
     /// Whether the current animation plays once, whatever `looping` says.
     is_once: bool,
-    fade: Option<Fade>,
-    pose: Pose,
-    /// The pose that a fade is leaving.
-    old_pose: Pose,
-}
-
-#[derive(Clone, Copy)]
-struct Playhead {
-    clip: usize,
-    time: f32,
-    /// The player's setting at this clip's last step, so that one that is fading out keeps it.
-    looping: bool,
-}
-
-struct Fade {
-    /// The clip that is fading out. Without one, `old_pose` stands still.
-    from: Option<Playhead>,
-    elapsed: f32,
-    seconds: f32,
+    /// In the order of their bones.
+    layers: Vec<Layer>,
+    /// The base's pose with the layers over it, if any of them showed in the latest frame.
+    layered: Pose,
+    is_layered: bool,
+    /// Whether a fixed step is running.
+    is_in_step: bool,
 }
 
 impl AnimationPlayer {
     pub(crate) fn new(repertoire: Arc<Repertoire>, parts: Arc<[Entity]>) -> Self {
-        let (pose, old_pose) = (repertoire.rest.clone(), repertoire.rest.clone());
-        let (playing, fade) = (None, None);
         Self {
             speed: 1.0,
             looping: true,
-            is_once: false,
+            base: Track::new(&repertoire),
             repertoire,
             parts,
-            playing,
-            fade,
-            pose,
-            old_pose,
+            is_once: false,
+            layers: Vec::new(),
+            layered: Pose::default(),
+            is_layered: false,
+            is_in_step: false,
         }
     }
 
@@ -94,11 +76,13 @@ impl AnimationPlayer {
     ///
     /// Asking for the current one changes nothing, so a system can call this every frame.
     pub fn play(&mut self, name: &str) -> Result<()> {
-        self.cross_fade(name, 0.0)
+        self.cross_fade(name, 0.0)?;
+        self.is_once = false;
+        Ok(())
     }
 
     /// Like [`AnimationPlayer::play`], but holds the animation's last pose whatever `looping` says,
-    /// until the next `play` or `cross_fade`. To blend into it, call `cross_fade` first.
+    /// until `play` is called or another animation is asked for. To blend into it, call `cross_fade` too.
     ///
     /// ```no_run
     /// # fn update(player: &mut cubelet::AnimationPlayer, attacks: bool) -> cubelet::Result {
@@ -120,54 +104,124 @@ impl AnimationPlayer {
     /// Takes the current animation back to its start, or to its end if the speed is negative.
     pub fn restart(&mut self) {
         let time = if self.speed < 0.0 { self.duration() } else { 0.0 };
-        self.playing.iter_mut().for_each(|head| head.time = time);
+        self.base.head.iter_mut().for_each(|head| head.time = time);
     }
 
     /// Like [`AnimationPlayer::play`], but blends from the present motion over `seconds`.
     pub fn cross_fade(&mut self, name: &str, seconds: f32) -> Result<()> {
-        if self.current() == Some(name) {
-            self.is_once = false;
-            return Ok(());
+        let clip = self.repertoire.find_clip(name)?;
+        match self.base.head {
+            Some(head) if head.clip == clip && head.partner.is_none() => {
+                if self.is_once {
+                    self.base.soften_cut(seconds);
+                }
+            }
+            // A blend hands over to its main clip in mid-stride.
+            Some(head) if head.clip == clip => {
+                self.base.start(Playhead { partner: None, ..head }, seconds);
+            }
+            _ => self.start(clip, seconds),
         }
-        let clips = &self.repertoire.clips;
-        let Some(clip) = clips.iter().position(|clip| clip.name == name) else {
-            let names = Vec::from_iter(clips.iter().map(|clip| &clip.name));
-            return Err(Error::new(format_args!("no animation named {name:?} among {names:?}")));
-        };
-        // A fade that is cut short goes on from the blend it had reached, so that nothing jumps.
-        let from = self.playing.filter(|_| self.fade.is_none());
-        self.old_pose.copy_from(&self.pose);
-        self.fade = (seconds > 0.0).then_some(Fade { from, elapsed: 0.0, seconds });
-        let time = if self.speed < 0.0 { clips[clip].duration } else { 0.0 };
-        (self.playing, self.is_once) =
-            (Some(Playhead { clip, time, looping: self.looping }), false);
         Ok(())
     }
 
-    /// Leaves the parts where they are, for other systems to move.
+    fn start(&mut self, clip: usize, fade_seconds: f32) {
+        let head = Playhead::starting(clip, self.looping, self.speed, &self.repertoire);
+        self.base.start(head, fade_seconds);
+        self.is_once = false;
+    }
+
+    /// Mixes the two animations whose numbers lie on either side of `value`, with their cycles in step.
+    /// Call it whenever the value changes. It takes over from any other animation within 0.2 seconds.
+    ///
+    /// The one with the greater weight counts as [`AnimationPlayer::current`].
+    ///
+    /// ```no_run
+    /// # fn update(player: &mut cubelet::AnimationPlayer, speed: f32) -> cubelet::Result {
+    /// player.blend([("Idle", 0.0), ("Walk", 2.2), ("Run", 6.0)], speed)?;
+    /// # Ok(()) }
+    /// ```
+    pub fn blend<'a>(&mut self, clips: impl AsRef<[(&'a str, f32)]>, value: f32) -> Result {
+        self.blend_among(clips.as_ref(), value)
+    }
+
+    fn blend_among(&mut self, clips: &[(&str, f32)], value: f32) -> Result {
+        let mut is_playing_one = false;
+        for (name, position) in clips {
+            let clip = self.repertoire.find_clip(name)?;
+            is_playing_one |= self.base.head.is_some_and(|head| head.clip == clip);
+            if !position.is_finite() {
+                return Err(
+                    format!("the animation {name:?} cannot be blended in at {position}").into()
+                );
+            }
+        }
+        let value = if value.is_nan() { 0.0 } else { value };
+        let by_position = |a: &&(&str, f32), b: &&(&str, f32)| a.1.total_cmp(&b.1);
+        let below = clips.iter().filter(|(_, at)| *at <= value).max_by(by_position);
+        let above = clips.iter().filter(|(_, at)| *at > value).min_by(by_position);
+        let (low, high) =
+            below.or(above).zip(above.or(below)).ok_or("there is nothing to blend")?;
+        let upper_weight = if high.1 > low.1 { (value - low.1) / (high.1 - low.1) } else { 0.0 };
+        let (main, other) = if upper_weight > 0.5 { (high, low) } else { (low, high) };
+        let clip = self.repertoire.find_clip(main.0)?;
+        let weight = upper_weight.min(1.0 - upper_weight);
+        let partner = Partner { clip: self.repertoire.find_clip(other.0)?, weight };
+
+        if !is_playing_one {
+            self.start(clip, if self.base.head.is_some() { FADE_INTO_BLEND } else { 0.0 });
+        }
+        self.is_once = false;
+        if let Some(head) = &mut self.base.head {
+            if head.clip != clip {
+                let phase = head.phase(head.time, &self.repertoire);
+                head.clip = clip;
+                head.time = phase * head.duration(&self.repertoire);
+            }
+            head.partner = Some(partner);
+        }
+        Ok(())
+    }
+
+    /// The layer that plays on the bone with this name and on all below it, over the animation of the
+    /// whole model and over the layers of bones above.
+    pub fn layer<'a>(&'a mut self, bone: &'a str) -> AnimationLayer<'a> {
+        let Self { layers, repertoire, is_in_step, .. } = self;
+        AnimationLayer { bone, layers, repertoire, is_in_step: *is_in_step }
+    }
+
+    /// Whether the current animation has just gone by the moment that is this many seconds into it.
+    /// Each time that it does, exactly one frame and one fixed step are told, at any frame rate.
+    pub fn passed(&self, seconds: f32) -> bool {
+        self.base.has_passed(seconds, self.is_in_step, &self.repertoire)
+    }
+
+    /// Ends the animation and all layers, and leaves the parts where they are, for other systems to move.
     pub fn stop(&mut self) {
-        (self.playing, self.fade) = (None, None);
+        self.base.stop();
+        self.layers.clear();
+        self.is_layered = false;
     }
 
     /// The name of the animation that is playing, or has finished and is being held.
     pub fn current(&self) -> Option<&str> {
-        Some(&self.repertoire.clips[self.playing?.clip].name)
+        Some(&self.repertoire.clips[self.base.head?.clip].name)
     }
 
     /// Seconds into the current animation.
     pub fn time(&self) -> f32 {
-        self.playing.map_or(0.0, |head| head.time)
+        self.base.head.map_or(0.0, |head| head.time)
     }
 
     /// The length of the current animation in seconds.
     pub fn duration(&self) -> f32 {
-        self.playing.map_or(0.0, |head| self.repertoire.clips[head.clip].duration)
+        self.base.head.map_or(0.0, |head| head.duration(&self.repertoire))
     }
 
-    /// Jumps to this many seconds into the current animation.
+    /// Jumps to this many seconds into the current animation. It passes no moment on the way.
     pub fn seek(&mut self, seconds: f32) {
         let looping = self.loops();
-        if let Some(head) = &mut self.playing {
+        if let Some(head) = &mut self.base.head {
             head.looping = looping;
             head.seek(seconds, &self.repertoire);
         }
@@ -175,8 +229,8 @@ impl AnimationPlayer {
 
     /// Whether an animation that does not loop has reached its end, or none is playing.
     pub fn is_finished(&self) -> bool {
-        let end = if self.speed < 0.0 { 0.0 } else { self.duration() };
-        self.playing.is_none() || (!self.loops() && self.time() == end)
+        let head = self.base.head.map(|head| Playhead { looping: self.loops(), ..head });
+        head.is_none_or(|head| head.is_finished(self.speed, &self.repertoire))
     }
 
     /// Whether the current animation starts again at its end.
@@ -191,46 +245,41 @@ impl AnimationPlayer {
             self.is_once = old.is_once;
             self.seek(old.time());
         }
+        let carried = |layer: &Layer| layer.carried_over(&old.repertoire, &self.repertoire);
+        self.layers = old.layers.iter().filter_map(carried).collect();
+        self.layers.sort_by_key(Layer::bone);
     }
 
     /// The indices of the parts whose transforms are being set.
     pub(crate) fn driven_parts(&self) -> &[usize] {
-        if self.playing.is_some() { &self.repertoire.targets } else { &[] }
+        if self.pose().is_some() { &self.repertoire.targets } else { &[] }
+    }
+
+    fn pose(&self) -> Option<&Pose> {
+        if self.is_layered {
+            Some(&self.layered)
+        } else {
+            self.base.head.and(Some(&self.base.pose))
+        }
+    }
+
+    fn is_idle(&self) -> bool {
+        self.base.head.is_none() && self.layers.is_empty()
     }
 
     fn step(&mut self, seconds: f32) {
         let looping = self.loops();
-        let Some(head) = &mut self.playing else { return };
-        head.looping = looping;
-        head.step(seconds * self.speed, &self.repertoire, &mut self.pose);
+        // A clip that is fading out keeps the setting that it had at its last step.
+        self.base.head.iter_mut().for_each(|head| head.looping = looping);
+        self.base.step(seconds, self.speed, &self.repertoire, None);
 
-        let Some(fade) = &mut self.fade else { return };
-        fade.elapsed += seconds;
-        if fade.elapsed >= fade.seconds {
-            self.fade = None;
-            return;
+        self.is_layered = self.layers.iter().any(Layer::is_showing);
+        if self.is_layered {
+            self.layered.copy_from(&self.base.pose);
         }
-        if let Some(from) = &mut fade.from {
-            from.step(seconds * self.speed, &self.repertoire, &mut self.old_pose);
+        for layer in &mut self.layers {
+            layer.step(seconds, &self.repertoire, &mut self.layered);
         }
-        self.pose.blend_from(&self.old_pose, fade.elapsed / fade.seconds);
-    }
-}
-
-impl Playhead {
-    fn seek(&mut self, time: f32, repertoire: &Repertoire) {
-        let duration = repertoire.clips[self.clip].duration;
-        let time = if self.looping { time.rem_euclid(duration) } else { time.clamp(0.0, duration) };
-        // The time is NaN if the speed is, or if a clip with no length loops.
-        if !time.is_nan() {
-            self.time = time;
-        }
-    }
-
-    fn step(&mut self, seconds: f32, repertoire: &Repertoire, pose: &mut Pose) {
-        self.seek(self.time + seconds, repertoire);
-        pose.copy_from(&repertoire.rest);
-        repertoire.clips[self.clip].apply(self.time, pose);
     }
 }
 
@@ -246,7 +295,7 @@ pub(crate) fn advance(world: &World, seconds: f32, workers: &Workers) {
     const PLAYERS_IN_A_JOB: u32 = 8;
 
     let mut players = world.query::<&mut AnimationPlayer>();
-    if !players.iter().any(|player| player.playing.is_some()) {
+    if players.iter().all(|player| player.is_idle()) {
         return;
     }
     workers.for_each(players.iter_batched(PLAYERS_IN_A_JOB), |batch| {
@@ -257,21 +306,38 @@ pub(crate) fn advance(world: &World, seconds: f32, workers: &Workers) {
     thread_local!(static TABLE: ViewTable<&'static mut Transform> = ViewTable::default());
     with_view(&TABLE, world, |mut transforms| {
         for player in players.iter() {
-            for (&part, posed) in player.driven_parts().iter().zip(&player.pose.transforms) {
+            let Some(pose) = player.pose() else { continue };
+            for (&part, posed) in player.repertoire.targets.iter().zip(&pose.transforms) {
                 if let Some(transform) = transforms.get_mut(player.parts[part]) {
                     *transform = *posed;
                 }
             }
         }
     });
-    for player in players.iter().filter(|it| it.playing.is_some()) {
+    for player in players.iter() {
+        let Some(pose) = player.pose() else { continue };
         for (part, range) in &player.repertoire.morphed {
             if let Ok(mut weights) = world.get::<&mut MorphWeights>(player.parts[*part]) {
                 weights
                     .iter_mut()
-                    .zip(&player.pose.weights[range.clone()])
+                    .zip(&pose.weights[range.clone()])
                     .for_each(|(to, from)| *to = *from);
             }
         }
+    }
+}
+
+/// Until [`end_step`], the moments that have passed are those that no fixed step has seen yet.
+pub(crate) fn begin_step(world: &mut World) {
+    for player in world.query_mut::<&mut AnimationPlayer>() {
+        player.is_in_step = true;
+    }
+}
+
+pub(crate) fn end_step(world: &mut World) {
+    for player in world.query_mut::<&mut AnimationPlayer>() {
+        player.is_in_step = false;
+        player.base.passed.end_step();
+        player.layers.iter_mut().for_each(|layer| layer.track.passed.end_step());
     }
 }
