@@ -12,6 +12,7 @@ use crate::effects;
 use crate::gameplay;
 use crate::options::Settings;
 use crate::scene::Scene;
+use crate::toolkit;
 use crate::workloads::{city, cubes, room};
 
 type Setup = fn(&Settings) -> Result<App>;
@@ -23,7 +24,11 @@ pub struct Contrast {
     pub plain: Setup,
 }
 
-pub const ALL: &[Contrast] = &[
+pub fn all() -> impl Iterator<Item = &'static Contrast> + Clone {
+    ALL.iter().chain(toolkit::ALL)
+}
+
+const ALL: &[Contrast] = &[
     Contrast {
         name: "threads",
         about: "cubes-100k on one thread, against two",

@@ -14,6 +14,7 @@ mod options;
 mod predictions;
 mod scene;
 mod timing;
+mod toolkit;
 mod workloads;
 mod worlds;
 
@@ -40,8 +41,7 @@ fn main() -> Result {
     }
     let workloads =
         Vec::from_iter(workloads::ALL.iter().filter(|it| request.names.contains(&it.name)));
-    let contrasts =
-        Vec::from_iter(contrasts::ALL.iter().filter(|it| request.names.contains(&it.name)));
+    let contrasts = Vec::from_iter(contrasts::all().filter(|it| request.names.contains(&it.name)));
     let games = Vec::from_iter(games::ALL.iter().filter(|it| request.names.contains(&it.name)));
     let gl = (request.mesa && workloads.len() + games.len() > 0).then(Gl::open);
     print_terms(&request, gl.as_ref())?;

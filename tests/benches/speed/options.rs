@@ -35,7 +35,7 @@ impl Request {
     /// Ends the process on a bad flag, and on `--help`.
     pub fn from_args() -> Self {
         let known =
-            workloads::ALL.iter().map(|it| it.name).chain(contrasts::ALL.iter().map(|it| it.name));
+            workloads::ALL.iter().map(|it| it.name).chain(contrasts::all().map(|it| it.name));
         let known = Vec::from_iter(known.chain(games::ALL.iter().map(|it| it.name)));
         let mut command = command().after_help(format!("Names: {}", known.join(", ")));
         let given = command.get_matches_mut();
