@@ -99,6 +99,8 @@ fn compile(flags: &[&String]) -> Result<Vec<PathBuf>> {
             "--message-format=json-render-diagnostics",
         ])
         .args(["--config", &format!("target.{TARGET}.rustflags={RUSTFLAGS:?}")])
+        // The download is a twentieth smaller for it.
+        .args(["--config", "profile.release.codegen-units=1"])
         .envs(with_own_flags(|name| env::var(name).ok()))
         .args(flags)
         .stderr(Stdio::inherit())
