@@ -34,7 +34,8 @@ pub struct Error {
 }
 
 impl Error {
-    /// An error with this cause. Any other error converts with `.map_err(Error::new)`.
+    /// An error with this cause. `?` converts the standard library's common errors and hecs's, and any
+    /// other converts with `.map_err(Error::new)`.
     pub fn new(cause: impl Display) -> Self {
         let mut line = String::new();
         for letter in cause.to_string().trim_end().chars() {
@@ -101,3 +102,23 @@ macro_rules! convert_from {
 }
 
 convert_from!(&str, String, hecs::ComponentError, hecs::NoSuchEntity, hecs::QueryOneError);
+convert_from!(
+    std::array::TryFromSliceError,
+    std::char::CharTryFromError,
+    std::char::ParseCharError,
+    std::env::VarError,
+    std::fmt::Error,
+    std::net::AddrParseError,
+    std::num::ParseFloatError,
+    std::num::ParseIntError,
+    std::num::TryFromIntError,
+    std::path::StripPrefixError,
+    std::str::ParseBoolError,
+    std::str::Utf8Error,
+    std::string::FromUtf8Error,
+    std::sync::mpsc::RecvError,
+    std::time::SystemTimeError,
+    std::time::TryFromFloatSecsError,
+    Box<dyn std::error::Error>,
+    Box<dyn std::error::Error + Send + Sync>
+);

@@ -32,6 +32,7 @@
 //!
 //! `window` opens real windows and sound devices, and `gamepad` reads real pads; both are on by default. On Linux,
 //! `gamepad` needs libudev-dev to build. With neither, the engine needs no system library.
+//! The decoders `compressed-sound`, `draco` and `webp` are on by default too.
 //! Three are off by default: `ktx2` reads KTX2 textures, `navigation` finds paths, and `rigid-bodies` adds the component `RigidBody`.
 
 #![warn(missing_docs)]

@@ -2,14 +2,14 @@
 
 use hecs::Entity;
 
-use super::context::Context;
+use super::context::AnyContext;
 use super::drawing;
 use super::schedule::{Schedule, Stage};
 use crate::input::cameras;
 use crate::scene::{self, Emitter, Parent, Transform, smooth};
 
-pub(super) fn schedule<S: 'static>() -> Schedule<S> {
-    let mut schedule = Schedule::new();
+pub(super) fn schedule() -> Schedule {
+    let mut schedule = Schedule::default();
     schedule.add(Stage::Input, steer_cameras);
     schedule.add(Stage::FixedUpdate, tween);
     schedule.add(Stage::FixedUpdate, collide_in_step);
@@ -33,46 +33,46 @@ pub(super) fn schedule<S: 'static>() -> Schedule<S> {
 }
 
 /// Cameras move in real time, so that one can look around a paused game.
-fn steer_cameras<S>(ctx: &mut Context<S>) {
+fn steer_cameras(ctx: &mut AnyContext) {
     cameras::fly(&mut ctx.world, &ctx.input, ctx.time.real_delta());
     cameras::orbit(&mut ctx.world, &ctx.input, ctx.time.real_delta(), ctx.size.1);
 }
 
-fn collide_in_step<S>(ctx: &mut Context<S>) {
+fn collide_in_step(ctx: &mut AnyContext) {
     ctx.physics.begin_fixed_step(&mut ctx.world, &ctx.workers);
 }
 
 #[cfg(feature = "rigid-bodies")]
-fn move_bodies<S>(ctx: &mut Context<S>, _: &mut [u32]) {
+fn move_bodies(ctx: &mut AnyContext, _: &mut [u32]) {
     ctx.physics.move_bodies(&ctx.world, &ctx.workers, ctx.time.delta());
 }
 
-fn collide<S>(ctx: &mut Context<S>) {
+fn collide(ctx: &mut AnyContext) {
     ctx.physics.begin_update(&mut ctx.world, &ctx.workers);
 }
 
-fn use_reloaded_files<S>(ctx: &mut Context<S>) {
+fn use_reloaded_files(ctx: &mut AnyContext) {
     ctx.use_latest_versions();
 }
 
-fn spin<S>(ctx: &mut Context<S>) {
+fn spin(ctx: &mut AnyContext) {
     scene::spin::advance(&ctx.world, ctx.time.delta(), &ctx.workers);
 }
 
-fn tween<S>(ctx: &mut Context<S>) {
+fn tween(ctx: &mut AnyContext) {
     let despawn = &mut |entity| ctx.commands.despawn_tree(entity);
     scene::tween::advance(&mut ctx.world, ctx.time.delta(), ctx.time.in_fixed_step, despawn);
 }
 
-fn animate<S>(ctx: &mut Context<S>) {
+fn animate(ctx: &mut AnyContext) {
     scene::animation::advance(&ctx.world, ctx.time.delta(), &ctx.workers);
 }
 
-fn smooth<S>(ctx: &mut Context<S>) {
+fn smooth(ctx: &mut AnyContext) {
     smooth::blend(&mut ctx.world, ctx.time.step_fraction());
 }
 
-fn follow<S>(ctx: &mut Context<S>) {
+fn follow(ctx: &mut AnyContext) {
     super::cameras::follow(
         &ctx.world,
         &ctx.input,
@@ -82,11 +82,11 @@ fn follow<S>(ctx: &mut Context<S>) {
     );
 }
 
-fn place_children<S>(ctx: &mut Context<S>, _: &mut [u32]) {
+fn place_children(ctx: &mut AnyContext, _: &mut [u32]) {
     ctx.hierarchy.update(&ctx.world, &ctx.workers);
 }
 
-fn emit_particles<S>(ctx: &mut Context<S>, _: &mut [u32]) {
+fn emit_particles(ctx: &mut AnyContext, _: &mut [u32]) {
     let emitters =
         ctx.world.query_mut::<(Entity, &mut Emitter, Option<&Transform>, Option<&Parent>)>();
     for (entity, emitter, own, parent) in emitters {
@@ -97,24 +97,24 @@ fn emit_particles<S>(ctx: &mut Context<S>, _: &mut [u32]) {
     }
 }
 
-fn mix_sound<S>(ctx: &mut Context<S>, _: &mut [u32]) {
+fn mix_sound(ctx: &mut AnyContext, _: &mut [u32]) {
     ctx.ui.play_sound(&mut ctx.audio);
     ctx.audio.update(&ctx.world, &ctx.hierarchy, ctx.time.real_delta());
 }
 
-fn skin<S>(ctx: &mut Context<S>, pixels: &mut [u32]) {
+fn skin(ctx: &mut AnyContext, pixels: &mut [u32]) {
     if !pixels.is_empty() {
         drawing::prepare(ctx);
     }
 }
 
-fn draw<S>(ctx: &mut Context<S>, pixels: &mut [u32]) {
+fn draw(ctx: &mut AnyContext, pixels: &mut [u32]) {
     if !pixels.is_empty() {
         drawing::draw_world(ctx, pixels);
     }
 }
 
-fn draw_overlays<S>(ctx: &mut Context<S>, pixels: &mut [u32]) {
+fn draw_overlays(ctx: &mut AnyContext, pixels: &mut [u32]) {
     // Showing a menu also lays it out, which the next frame's input needs.
     ctx.ui.show(&mut ctx.hud, ctx.size);
     if !pixels.is_empty() {

@@ -21,7 +21,7 @@ const FRAMING_MARGIN: f32 = 1.05;
 ///
 /// # Panics
 /// These read transforms and cameras, so hecs panics if they are called inside a query that changes those.
-impl<S> Context<S> {
+impl<S: ?Sized> Context<S> {
     /// The camera that fills the frame: of the active ones, that with the lowest entity id. If all have
     /// viewports, it is the first of those.
     pub fn camera(&self) -> Option<Entity> {

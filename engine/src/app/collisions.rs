@@ -17,7 +17,7 @@ use crate::scene::Transform;
 /// # Panics
 /// These read transforms and morph weights, so hecs panics if they are called inside a query that
 /// changes those.
-impl<S> Context<S> {
+impl<S: ?Sized> Context<S> {
     /// The first surface that `ray` meets.
     ///
     /// An entity with a [`Collider`] is hit there, and any other on the visible side of its mesh's

@@ -113,6 +113,7 @@ fn built_in() -> Vec<Arg> {
         option("target-rate", "FPS", "Move the render scale to hold this frame rate")
             .value_parser(within(1.0..=1000.0)),
         switch("headless", "Use no window and no devices; every frame lasts 1/60 s"),
+        number("skip", "First run N frames at once, without drawing them"),
         number("frames", "Stop after N frames; 0 draws once without advancing"),
         number("seed", "Seed the game's random numbers [default: 0]"),
         file("screenshot", "Write the last frame as a PNG or a JPEG"),
@@ -189,6 +190,7 @@ fn read(given: &ArgMatches, own: &[Arg]) -> Options {
         flags: own.iter().filter_map(own_flag).collect(),
         scene: file("scene"),
         headless: switch("headless"),
+        skip: number("skip").unwrap_or(default.skip),
         frames: number("frames"),
         screenshot: file("screenshot"),
         depths: file("depths"),

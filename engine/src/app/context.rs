@@ -1,5 +1,6 @@
 //! What a system is given.
 
+use std::any::Any;
 use std::time::Duration;
 
 use glam::Affine3;
@@ -29,7 +30,7 @@ use crate::workers::Workers;
 
 /// Everything that a system can read and change. `S` is the game's own state.
 #[non_exhaustive]
-pub struct Context<S = ()> {
+pub struct Context<S: ?Sized = ()> {
     /// The entities and their components.
     pub world: World,
     /// Changes to the world that wait until this system returns.
@@ -40,8 +41,6 @@ pub struct Context<S = ()> {
     pub input: Input,
     /// Plays sounds.
     pub audio: Audio,
-    /// The game's own state.
-    pub state: S,
     /// Values that systems share, by type.
     pub resources: Resources,
     /// Messages between systems.
@@ -86,7 +85,14 @@ pub struct Context<S = ()> {
     pub(super) size: (u32, u32),
     pub(super) quitting: bool,
     pub(super) has_run: bool,
+    // Only a struct's last field can lose its type, as this one does in `AnyContext`.
+    /// The game's own state.
+    pub state: S,
 }
+
+/// The context of any game. Code that takes it is compiled once, with the engine, where code that is
+/// generic over the state would be compiled again in every build of every game.
+pub(crate) type AnyContext = Context<dyn Any>;
 
 /// What a game wants of its window. Changes take effect after the frame.
 #[derive(Clone, Debug, PartialEq)]
@@ -187,7 +193,7 @@ impl Context {
     }
 }
 
-impl<S> Context<S> {
+impl<S: ?Sized> Context<S> {
     /// The options that the game was started with.
     pub fn options(&self) -> &Options {
         &self.options
@@ -271,17 +277,18 @@ impl<S> Context<S> {
         self.physics.end_frame();
     }
 
-    /// Runs `systems` with time and input as one fixed step sees them.
-    pub(super) fn fixed_step(&mut self, systems: impl FnOnce(&mut Self) -> Result) -> Result {
+    /// Until `end_fixed_step`, time and input are as one fixed step sees them.
+    pub(super) fn begin_fixed_step(&mut self) {
         self.time.in_fixed_step = true;
         self.input.begin_step();
         smooth::before_step(&mut self.world);
         animation::begin_step(&mut self.world);
-        let outcome = systems(self);
+    }
+
+    pub(super) fn end_fixed_step(&mut self) {
         animation::end_step(&mut self.world);
         smooth::after_step(&mut self.world);
         self.input.end_step();
         self.time.in_fixed_step = false;
-        outcome
     }
 }

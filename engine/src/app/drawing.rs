@@ -2,7 +2,7 @@
 
 use glam::UVec2;
 
-use super::context::Context;
+use super::context::AnyContext;
 use crate::overlay::canvas::Canvas;
 use crate::overlay::{Depths, banner};
 use crate::raster::{Plane, Target};
@@ -35,11 +35,11 @@ fn as_drawn(environment: &Environment, settings: &RenderSettings) -> Environment
 }
 
 /// Finds the cameras, and poses the meshes that they may show. Children must have been placed.
-pub(super) fn prepare<S>(ctx: &mut Context<S>) {
+pub(super) fn prepare(ctx: &mut AnyContext) {
     ctx.renderer.prepare(&subject!(ctx), ctx.size.into());
 }
 
-pub(super) fn draw_world<S>(ctx: &mut Context<S>, pixels: &mut [u32]) {
+pub(super) fn draw_world(ctx: &mut AnyContext, pixels: &mut [u32]) {
     let count = if ctx.gizmos.is_empty() && !ctx.hud.needs_depths() { 0 } else { pixels.len() };
     ctx.depths.resize(ctx.depths.len().max(count), 0.0);
     let depths = bytemuck::cast_slice_mut(&mut ctx.depths[..count]);
@@ -48,7 +48,7 @@ pub(super) fn draw_world<S>(ctx: &mut Context<S>, pixels: &mut [u32]) {
     ctx.statistics.add_drawing(&report);
 }
 
-pub(super) fn paint_overlays<S>(ctx: &mut Context<S>, pixels: &mut [u32]) {
+pub(super) fn paint_overlays(ctx: &mut AnyContext, pixels: &mut [u32]) {
     let (width, height) = ctx.size();
     let mut canvas = Canvas::new(width, height, pixels);
     let scale = ctx.render_scale.scale.max(RenderScale::SMALLEST);
@@ -69,7 +69,7 @@ pub(super) fn paint_overlays<S>(ctx: &mut Context<S>, pixels: &mut [u32]) {
 }
 
 /// Draws the world as it stands, outside any frame.
-pub(super) fn draw_alone<S>(ctx: &mut Context<S>, pixels: &mut [u32]) {
+pub(super) fn draw_alone(ctx: &mut AnyContext, pixels: &mut [u32]) {
     ctx.hierarchy.update(&ctx.world, &ctx.workers);
     prepare(ctx);
     draw_world(ctx, pixels);
@@ -78,7 +78,7 @@ pub(super) fn draw_alone<S>(ctx: &mut Context<S>, pixels: &mut [u32]) {
     ctx.gizmos.clear();
 }
 
-pub(super) fn draw_data<S>(ctx: &mut Context<S>, data: &mut FrameData) {
+pub(super) fn draw_data(ctx: &mut AnyContext, data: &mut FrameData) {
     ctx.hierarchy.update(&ctx.world, &ctx.workers);
     let size = UVec2::from(ctx.size);
     let mut subject = subject!(ctx);

@@ -7,6 +7,7 @@ mod command_line;
 mod commands;
 mod context;
 mod drawing;
+mod driver;
 mod events;
 #[cfg(feature = "navigation")]
 mod navigation;
@@ -26,6 +27,7 @@ mod viewer;
 pub use command_line::Flag;
 pub use commands::Commands;
 pub use context::{Context, WindowSettings};
+pub(crate) use driver::AnyApp;
 pub use events::Events;
 pub use options::Options;
 pub use resources::Resources;

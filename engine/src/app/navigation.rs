@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::physics::Route;
 
 /// Finding a way. It needs the Cargo feature `navigation`.
-impl<S> Context<S> {
+impl<S: ?Sized> Context<S> {
     /// A short way over the level's colliders from where `walker` stands to `goal`, or `None` if there is
     /// none. It suits the walker's size, its mask, and the steps and slopes that it can take.
     ///

@@ -46,6 +46,8 @@ pub struct Options {
     pub scene: Option<PathBuf>,
     /// Runs with no window and no devices, as fast as it can, and every frame lasts 1/60 s.
     pub headless: bool,
+    /// Runs this many frames first, at once and without drawing them. `frames` counts those that follow.
+    pub skip: u64,
     /// Stops after this many frames. With 0, one frame is drawn in which no time passes.
     pub frames: Option<u64>,
     /// Where to write the last frame, as [`Frame::save`](crate::Frame::save) does.
@@ -86,6 +88,7 @@ impl Default for Options {
             flags: BTreeMap::new(),
             scene: None,
             headless: false,
+            skip: 0,
             frames: None,
             screenshot: None,
             depths: None,

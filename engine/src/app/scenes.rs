@@ -22,7 +22,7 @@ pub struct Reloaded {
     pub spawned: Vec<Entity>,
 }
 
-impl<S> Context<S> {
+impl<S: ?Sized> Context<S> {
     /// Lets the entities of scene files have a `T`, under `key` in their `components`, both when
     /// loading and when saving.
     pub fn register_component<T>(&mut self, key: &str) -> Result

@@ -1,8 +1,8 @@
 //! Systems, and the order that they run in.
 
-use std::any::type_name_of_val;
+use std::any::type_name;
 
-use super::context::Context;
+use super::context::AnyContext;
 use super::events::{Cursor, Events};
 use super::statistics::Timing;
 use crate::clock::Instant;
@@ -54,68 +54,66 @@ mod sealed {
     }
 }
 
-/// The second argument is the frame's pixels, which only the engine's own systems draw to.
-type Body<S> = Box<dyn FnMut(&mut Context<S>, &mut [u32]) -> Result>;
+/// A game's context, and the systems that need the type of its state.
+pub(crate) trait Game {
+    fn context(&mut self) -> &mut AnyContext;
+    /// Runs the system that the game added as its `index`th.
+    fn run_system(&mut self, index: usize) -> Result;
+}
 
-pub(super) struct System<S> {
+type ClosingSystem = dyn Fn(&mut AnyContext, &mut [u32]);
+
+enum Body {
+    Engine(Box<dyn Fn(&mut AnyContext)>),
+    /// It stays behind the stage's other systems, even those added later, and is given the frame's pixels.
+    Closing(Box<ClosingSystem>),
+    /// For [`Game::run_system`].
+    Game(usize),
+}
+
+pub(super) struct System {
     pub stage: Stage,
     pub name: &'static str,
     pub time: Timing,
-    /// Stays behind the stage's other systems, even those added later.
-    closing: bool,
     events_read: Cursor,
-    body: Body<S>,
+    body: Body,
 }
 
 /// Every system, in running order.
-pub(super) struct Schedule<S> {
-    systems: Vec<System<S>>,
+#[derive(Default)]
+pub(super) struct Schedule {
+    systems: Vec<System>,
 }
 
-impl<S: 'static> Schedule<S> {
-    pub fn new() -> Self {
-        Self { systems: Vec::new() }
-    }
-
-    pub fn add<R: SystemResult>(
-        &mut self,
-        stage: Stage,
-        system: impl FnMut(&mut Context<S>) -> R + 'static,
-    ) {
-        self.add_if(stage, |_| true, system);
-    }
-
-    pub fn add_if<R: SystemResult>(
-        &mut self,
-        stage: Stage,
-        mut condition: impl FnMut(&Context<S>) -> bool + 'static,
-        mut system: impl FnMut(&mut Context<S>) -> R + 'static,
-    ) {
-        let name = name_of(&system);
-        let body = move |ctx: &mut Context<S>, _: &mut [u32]| {
-            if condition(ctx) { system(ctx).into_result() } else { Ok(()) }
-        };
-        self.insert(stage, false, name, Box::new(body));
+impl Schedule {
+    /// Adds one of the engine's systems.
+    pub fn add<F: Fn(&mut AnyContext) + 'static>(&mut self, stage: Stage, system: F) {
+        self.insert(stage, type_name::<F>(), Body::Engine(Box::new(system)));
     }
 
     /// Adds a system that must see what all the others of its stage did.
-    pub fn add_closing(
+    pub fn add_closing<F: Fn(&mut AnyContext, &mut [u32]) + 'static>(
         &mut self,
         stage: Stage,
-        mut system: impl FnMut(&mut Context<S>, &mut [u32]) + 'static,
+        system: F,
     ) {
-        let name = name_of(&system);
-        let body = move |ctx: &mut Context<S>, pixels: &mut [u32]| {
-            system(ctx, pixels);
-            Ok(())
-        };
-        self.insert(stage, true, name, Box::new(body));
+        self.insert(stage, type_name::<F>(), Body::Closing(Box::new(system)));
     }
 
-    fn insert(&mut self, stage: Stage, closing: bool, name: &'static str, body: Body<S>) {
+    pub fn add_of_game(&mut self, stage: Stage, type_name: &'static str, index: usize) {
+        self.insert(stage, type_name, Body::Game(index));
+    }
+
+    fn insert(&mut self, stage: Stage, type_name: &'static str, body: Body) {
+        let name = function_path(type_name);
         let (time, events_read) = Default::default();
-        self.systems.push(System { stage, name, time, closing, events_read, body });
-        self.systems.sort_by_key(|system| (system.stage as u8, system.closing));
+        self.systems.push(System { stage, name, time, events_read, body });
+        self.systems.sort_by_key(|it| (it.stage as u8, matches!(it.body, Body::Closing(_))));
+    }
+
+    /// Forgets how long the systems have taken.
+    pub fn reset_times(&mut self) {
+        self.systems.iter_mut().for_each(|system| system.time = Timing::default());
     }
 
     pub fn begin_frame(&mut self, events: &mut Events) {
@@ -129,13 +127,20 @@ impl<S: 'static> Schedule<S> {
         skipped.for_each(|system| events.begin_turn(&mut system.events_read));
     }
 
-    pub fn run(&mut self, stage: Stage, context: &mut Context<S>, pixels: &mut [u32]) -> Result {
-        let workers = context.workers.clone();
+    pub fn run(&mut self, stage: Stage, game: &mut dyn Game, pixels: &mut [u32]) -> Result {
+        let workers = game.context().workers.clone();
         for system in self.systems.iter_mut().filter(|system| system.stage == stage) {
             let (_span, start) = (workers.span(SpanKind::System, system.name), Instant::now());
+            let context = game.context();
             context.physics.begin_system();
             context.events.begin_turn(&mut system.events_read);
-            let outcome = (system.body)(context, pixels);
+            let mut outcome = Ok(());
+            match &system.body {
+                Body::Engine(run) => run(context),
+                Body::Closing(run) => run(context, pixels),
+                &Body::Game(index) => outcome = game.run_system(index),
+            }
+            let context = game.context();
             context.commands.apply(&mut context.world);
             system.time.add(start.elapsed());
             outcome.map_err(|error| error.at(system.name))?;
@@ -143,13 +148,9 @@ impl<S: 'static> Schedule<S> {
         Ok(())
     }
 
-    pub fn systems(&self) -> impl Iterator<Item = &System<S>> {
+    pub fn systems(&self) -> impl Iterator<Item = &System> {
         self.systems.iter()
     }
-}
-
-fn name_of<F>(function: &F) -> &'static str {
-    function_path(type_name_of_val(function))
 }
 
 /// A function's path without its type parameters. A closure is named after the function around it.

@@ -44,6 +44,10 @@ impl Statistics {
         Self { every_frame: keep_every_frame.then(Vec::new), ..Self::default() }
     }
 
+    pub fn reset(&mut self) {
+        *self = Self::new(self.every_frame.is_some());
+    }
+
     pub fn add_drawing(&mut self, report: &Report) {
         self.counts = report.counts;
         self.pipeline.resize(report.stages.len(), Default::default());

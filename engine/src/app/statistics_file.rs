@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use serde_json::json;
 
+use super::driver::AnyApp;
 use super::statistics::{Statistics, Timing};
-use super::stepping::App;
 use crate::assets::file;
 use crate::error::{Error, Result};
 use crate::scene::Eye;
@@ -17,11 +17,12 @@ fn milliseconds(time: Duration) -> f64 {
     time.as_nanos() as f64 / 1e6
 }
 
-impl<S: 'static> App<S> {
+impl dyn AnyApp {
     pub(crate) fn save_statistics(&self, path: &Path) -> Result {
         let Statistics { counts, pipeline, every_frame, .. } = &self.statistics;
-        let mean = |time: Timing| milliseconds(time.total.div_f64(self.time.frame().max(1) as f64));
-        let systems = self.schedule.systems().map(|system| {
+        let frames = every_frame.as_ref().map_or(0, Vec::len).max(1);
+        let mean = |time: Timing| milliseconds(time.total.div_f64(frames as f64));
+        let systems = self.parts().0.schedule.systems().map(|system| {
             let stage = format!("{:?}", system.stage);
             json!({ "stage": stage, "name": system.name, "ms": mean(system.time) })
         });

@@ -1,19 +1,16 @@
-//! A game as a whole, and the order of one frame.
+//! A game as a whole: all that depends on the type of its state.
 
+use std::any::type_name_of_val;
 use std::ops::{Deref, DerefMut};
 use std::time::Duration;
 
-use glam::UVec2;
-
-use super::context::Context;
+use super::context::{AnyContext, Context};
+use super::driver::{AnyApp, Driver};
 use super::options::Options;
-use super::schedule::{Schedule, Stage, SystemResult};
-use super::{built_in, cameras, drawing, time};
-use crate::clock::Instant;
+use super::schedule::{Game, Stage, SystemResult};
 use crate::error::Result;
 use crate::frame::Frame;
 use crate::render::FrameData;
-use crate::workers::trace::SpanKind;
 
 /// A game: a world, its own state `S`, and the systems that change them.
 ///
@@ -31,16 +28,19 @@ use crate::workers::trace::SpanKind;
 /// # Ok::<(), cubelet::Error>(())
 /// ```
 pub struct App<S = ()> {
-    context: Context<S>,
-    pub(super) schedule: Schedule<S>,
-    frame: Frame,
-    /// Whether anything but [`App::draw_data`] has drawn it.
-    has_own_frame: bool,
-    pub(crate) on_leave: Vec<OnLeave<S>>,
+    game: TypedGame<S>,
+    driver: Driver,
+    pub(crate) on_leave: Vec<Call<S>>,
     pub(crate) at_end: Option<AtEnd<S>>,
 }
 
-type OnLeave<S> = Box<dyn FnMut(&mut Context<S>) -> Result>;
+struct TypedGame<S> {
+    context: Context<S>,
+    /// In the order in which they were added.
+    systems: Vec<Call<S>>,
+}
+
+type Call<S> = Box<dyn FnMut(&mut Context<S>) -> Result>;
 type AtEnd<S> = Box<dyn FnOnce(&mut App<S>) -> Result>;
 
 impl App {
@@ -92,15 +92,8 @@ impl<S: 'static> App<S> {
     ) -> Result<Self> {
         let mut context = Context::new(options)?;
         let state = setup(&mut context)?;
-        let context = context.replace_state(state);
-        Ok(Self {
-            context,
-            schedule: built_in::schedule(),
-            frame: Frame::default(),
-            has_own_frame: false,
-            on_leave: Vec::new(),
-            at_end: None,
-        })
+        let game = TypedGame { context: context.replace_state(state), systems: Vec::new() };
+        Ok(Self { game, driver: Driver::new(), on_leave: Vec::new(), at_end: None })
     }
 
     /// Runs `system` in `stage`, after those added before it. It returns `()` or a [`Result`],
@@ -110,8 +103,7 @@ impl<S: 'static> App<S> {
         stage: Stage,
         system: impl FnMut(&mut Context<S>) -> R + 'static,
     ) -> &mut Self {
-        self.schedule.add(stage, system);
-        self
+        self.add_system_if(stage, |_| true, system)
     }
 
     /// Like [`App::add_system`], for a system that runs only when `condition` holds at its turn,
@@ -119,38 +111,36 @@ impl<S: 'static> App<S> {
     pub fn add_system_if<R: SystemResult>(
         &mut self,
         stage: Stage,
-        condition: impl FnMut(&Context<S>) -> bool + 'static,
-        system: impl FnMut(&mut Context<S>) -> R + 'static,
+        mut condition: impl FnMut(&Context<S>) -> bool + 'static,
+        mut system: impl FnMut(&mut Context<S>) -> R + 'static,
     ) -> &mut Self {
-        self.schedule.add_if(stage, condition, system);
+        let index = self.game.systems.len();
+        self.driver.schedule.add_of_game(stage, type_name_of_val(&system), index);
+        self.game.systems.push(Box::new(move |ctx| {
+            if condition(ctx) { system(ctx).into_result() } else { Ok(()) }
+        }));
         self
     }
 
     /// Changes the size of the frames that [`App::step`] draws. In a window they follow the window.
     pub fn resize(&mut self, width: u32, height: u32) -> Result {
-        Frame::check_size(width, height)?;
-        self.context.size = (width, height);
-        Ok(())
+        self.as_any().resize(width, height)
     }
 
     /// Runs one frame that lasts `seconds`, and draws it to [`App::frame`].
     pub fn step(&mut self, seconds: f32) -> Result {
-        let (width, height) = self.size();
-        self.has_own_frame = true;
-        run_frame(&mut self.context, &mut self.schedule, seconds, self.frame.resize(width, height))
+        self.as_any().step(seconds)
     }
 
     /// Like [`App::step`], but draws nothing, and leaves [`App::frame`] as it is.
     pub fn step_without_drawing(&mut self, seconds: f32) -> Result {
-        self.step_into(seconds, &mut [])
+        self.as_any().step_into(seconds, &mut [])
     }
 
     /// Draws the world as it stands to [`App::frame`], with whatever has been added to the HUD and the
     /// gizmos since the last frame. No system runs, and no time passes.
     pub fn draw(&mut self) {
-        let (width, height) = self.size();
-        self.has_own_frame = true;
-        drawing::draw_alone(&mut self.context, self.frame.resize(width, height));
+        self.as_any().draw();
     }
 
     /// Like [`App::draw`], but to `data`, which gets each pixel's depth, entity and normal too. It has no
@@ -165,21 +155,18 @@ impl<S: 'static> App<S> {
     /// assert_eq!((data.entity(640, 360), data.depth(640, 360)), (Some(cube), 4.5));
     /// ```
     pub fn draw_data(&mut self, data: &mut FrameData) {
-        drawing::draw_data(&mut self.context, data);
-        if !self.has_own_frame {
-            self.frame.resize(data.width(), data.height()).copy_from_slice(data.pixels());
-        }
+        self.as_any().draw_data(data);
     }
 
     /// The picture of the last [`App::step`] or [`App::draw`], or the last frame of [`App::run`]. Before
     /// any of them it is that of the last [`App::draw_data`], or else empty.
     pub fn frame(&self) -> &Frame {
-        &self.frame
+        &self.driver.frame
     }
 
     /// The stage, name and time of each system in the last frame, in running order.
     pub fn system_times(&self) -> impl Iterator<Item = (Stage, &'static str, Duration)> {
-        self.schedule.systems().map(|system| (system.stage, system.name, system.time.last))
+        self.driver.schedule.systems().map(|system| (system.stage, system.name, system.time.last))
     }
 
     /// The name and time of each stage of the pipeline in the last frame, in order.
@@ -187,68 +174,49 @@ impl<S: 'static> App<S> {
         self.statistics.pipeline.iter().map(|(name, time)| (*name, time.last))
     }
 
-    /// Runs one frame, and draws it to `pixels`, which are [`Context::size`] large.
-    pub(crate) fn step_into(&mut self, seconds: f32, pixels: &mut [u32]) -> Result {
-        run_frame(&mut self.context, &mut self.schedule, seconds, pixels)
-    }
-
-    /// Makes a frame that was drawn elsewhere the one that [`App::frame`] gives.
-    pub(crate) fn keep_frame(&mut self, pixels: &[u32]) {
-        let (width, height) = self.size();
-        self.has_own_frame = true;
-        self.frame.resize(width, height).copy_from_slice(pixels);
+    fn as_any(&mut self) -> &mut dyn AnyApp {
+        self
     }
 }
 
-fn run_frame<S: 'static>(
-    context: &mut Context<S>,
-    schedule: &mut Schedule<S>,
-    seconds: f32,
-    pixels: &mut [u32],
-) -> Result {
-    time::check_length(seconds)?;
-    let workers = context.workers.clone();
-    let (_span, start) = (workers.span(SpanKind::Frame, "frame"), Instant::now());
-    context.scenes.begin_frame();
-    context.input.begin_frame();
-    context.ui.begin_frame(&mut context.input, seconds);
-    let size = UVec2::from(context.size);
-    let cursor = context.input.free_cursor().filter(|_| !context.ui.has_cursor());
-    let view_at = &|pixel| cameras::view_at(&context.world, size, pixel);
-    context.hud.begin_frame(size.as_vec2(), cursor, view_at);
-    schedule.begin_frame(&mut context.events);
-    let fixed_steps = context.time.advance(seconds);
-    if context.time.stands_still() {
-        context.input.skip_steps();
+impl<S: 'static> AnyApp for App<S> {
+    fn parts(&self) -> (&Driver, &AnyContext) {
+        (&self.driver, &self.game.context)
     }
-    if !context.time.has_steps() {
-        schedule.skip(Stage::FixedUpdate, &mut context.events);
+
+    fn parts_mut(&mut self) -> (&mut Driver, &mut dyn Game) {
+        (&mut self.driver, &mut self.game)
     }
-    let mut run_stages = || {
-        schedule.run(Stage::Input, context, pixels)?;
-        for _ in 0..fixed_steps {
-            context.fixed_step(|context| schedule.run(Stage::FixedUpdate, context, pixels))?;
-        }
-        schedule.run(Stage::Update, context, pixels)?;
-        schedule.run(Stage::TransformUpdate, context, pixels)?;
-        schedule.run(Stage::Render, context, pixels)
-    };
-    let outcome = run_stages();
-    context.end_frame();
-    context.statistics.end_frame(start.elapsed());
-    outcome
+
+    fn leave(&mut self) -> Vec<Result> {
+        self.on_leave.iter_mut().map(|call| call(&mut self.game.context)).collect()
+    }
+
+    fn end(&mut self) -> Result {
+        self.at_end.take().map_or(Ok(()), |at_end| at_end(self))
+    }
+}
+
+impl<S: 'static> Game for TypedGame<S> {
+    fn context(&mut self) -> &mut AnyContext {
+        &mut self.context
+    }
+
+    fn run_system(&mut self, index: usize) -> Result {
+        self.systems[index](&mut self.context)
+    }
 }
 
 impl<S> Deref for App<S> {
     type Target = Context<S>;
 
     fn deref(&self) -> &Context<S> {
-        &self.context
+        &self.game.context
     }
 }
 
 impl<S> DerefMut for App<S> {
     fn deref_mut(&mut self) -> &mut Context<S> {
-        &mut self.context
+        &mut self.game.context
     }
 }

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use serde::Serialize;
 
+use super::driver::AnyApp;
 use super::schedule::function_path;
-use super::stepping::App;
 use crate::assets::file;
 use crate::error::{Error, Result, warn};
 use crate::workers::trace::{Span, SpanKind, Trace};
@@ -40,7 +40,7 @@ impl From<Span> for Event {
     }
 }
 
-impl<S: 'static> App<S> {
+impl dyn AnyApp {
     pub(crate) fn save_trace(&self, path: &Path) -> Result {
         let (spans, dropped) = self.workers.trace().map(Trace::spans).unwrap_or_default();
         if dropped > 0 {

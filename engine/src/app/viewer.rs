@@ -27,7 +27,7 @@ type Steered<'a> = Or<&'a FlyControl, Or<&'a OrbitControl, &'a FollowControl>>;
 /// Marks the camera that was added to a file without one. It stays through reloads.
 struct FramingCamera;
 
-pub(super) fn after_load<S>(ctx: &mut Context<S>, scene: &LoadedScene) {
+pub(super) fn after_load<S: ?Sized>(ctx: &mut Context<S>, scene: &LoadedScene) {
     if scene.is_model {
         ctx.world.spawn((Transform::IDENTITY, Sun::shining(SUNLIGHT)));
         light_as_studio(&mut ctx.environment);
@@ -36,7 +36,7 @@ pub(super) fn after_load<S>(ctx: &mut Context<S>, scene: &LoadedScene) {
 }
 
 /// Lets the file's camera be flown, or adds one if it has none.
-pub(super) fn provide_camera<S>(ctx: &mut Context<S>, scene: &LoadedScene) {
+pub(super) fn provide_camera<S: ?Sized>(ctx: &mut Context<S>, scene: &LoadedScene) {
     if scene.entities.iter().any(|&entity| ctx.world.satisfies::<&Camera>(entity)) {
         let framing = Vec::from_iter(ctx.world.query_mut::<Entity>().with::<&FramingCamera>());
         despawn_trees(&mut ctx.world, framing);
@@ -57,7 +57,7 @@ fn light_as_studio(environment: &mut Environment) {
     environment.tone_mapping = ToneMapping::Neutral;
 }
 
-fn let_fly<S>(ctx: &mut Context<S>, camera: Entity) {
+fn let_fly<S: ?Sized>(ctx: &mut Context<S>, camera: Entity) {
     if !ctx.world.satisfies::<Steered>(camera) {
         let speed = (radius(bounds(ctx)) / 4.0).clamp(1.0, 50.0);
         _ = ctx.world.insert(camera, (FlyControl::new(speed), ViewerControl));
@@ -65,7 +65,7 @@ fn let_fly<S>(ctx: &mut Context<S>, camera: Entity) {
 }
 
 /// Spawns a camera that has the sphere around every mesh in view, wherever animations take it.
-fn spawn_framing_camera<S>(ctx: &mut Context<S>) {
+fn spawn_framing_camera<S: ?Sized>(ctx: &mut Context<S>) {
     let bounds = swept_bounds(ctx);
     let (radius, (width, height)) = (radius(bounds), ctx.size());
     let slope = (width as f32 / height as f32).min(1.0) / Camera::default().zoom();
@@ -82,7 +82,7 @@ fn radius(bounds: Aabb) -> f32 {
 }
 
 /// The box around every mesh, all through the animations that are playing.
-fn swept_bounds<S>(ctx: &mut Context<S>) -> Aabb {
+fn swept_bounds<S: ?Sized>(ctx: &mut Context<S>) -> Aabb {
     let players = ctx.world.query_mut::<&AnimationPlayer>().into_iter();
     let times = Vec::from_iter(players.map(AnimationPlayer::time));
     let mut swept = Aabb::EMPTY;
@@ -99,7 +99,7 @@ fn swept_bounds<S>(ctx: &mut Context<S>) -> Aabb {
 }
 
 /// The box around every mesh that is drawn, posed as the next frame will show it.
-fn bounds<S>(ctx: &mut Context<S>) -> Aabb {
+fn bounds<S: ?Sized>(ctx: &mut Context<S>) -> Aabb {
     animation::advance(&ctx.world, 0.0, &ctx.workers);
     animation::read_poses(&ctx.world, &ctx.workers);
     ctx.hierarchy.update(&ctx.world, &ctx.workers);

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::interrupt::Interrupt;
 use super::runner::{HEADLESS_FRAME, Runner};
-use crate::app::App;
+use crate::app::AnyApp;
 use crate::assets::file;
 use crate::clock::Instant;
 use crate::error::{Error, Result};
@@ -16,11 +16,7 @@ const FALLBACK_PICTURE: &str = "cubelet.png";
 const REPORT_INTERVAL: Duration = Duration::from_millis(500);
 
 /// Steps as fast as it can, until the run is over or `timeout` has passed.
-pub(super) fn play<S: 'static>(
-    app: &mut App<S>,
-    runner: &mut Runner,
-    timeout: Option<Duration>,
-) -> Result {
+pub(super) fn play(app: &mut dyn AnyApp, runner: &mut Runner, timeout: Option<Duration>) -> Result {
     let mut progress = Progress::new();
     while !runner.tick(app, HEADLESS_FRAME, None)?
         && !Interrupt::came()
@@ -33,8 +29,8 @@ pub(super) fn play<S: 'static>(
 
 /// Runs instead of a window that could not be opened, so that a first run shows something on any
 /// machine.
-pub(super) fn play_as_fallback<S: 'static>(
-    app: &mut App<S>,
+pub(super) fn play_as_fallback(
+    app: &mut dyn AnyApp,
     runner: &mut Runner,
     reason: &Error,
 ) -> Result {

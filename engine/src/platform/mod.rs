@@ -39,7 +39,7 @@ impl<S: 'static> App<S> {
     /// # Panics
     /// If it is to open a window from any thread but the main one.
     pub fn launch(self) -> Result {
-        host::launch(self)
+        host::launch(Box::new(self))
     }
 
     /// Like [`App::launch`], and calls `at_end` when the run is over, unless the game has failed. A

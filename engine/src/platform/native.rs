@@ -7,11 +7,11 @@ use super::desktop;
 use super::headless;
 use super::interrupt::Interrupt;
 use super::runner::{self, Runner};
-use crate::app::App;
+use crate::app::AnyApp;
 use crate::assets::file::Disk;
 use crate::error::{Result, warn};
 
-pub(super) fn run<S: 'static>(app: &mut App<S>) -> Result {
+pub(super) fn run(app: &mut dyn AnyApp) -> Result {
     let mut runner = Runner::start(app, &Disk)?;
     // A user's test has nothing to write, and Ctrl-C should still end all of it.
     let is_test = app.options().headless && runner::outputs(app.options()).next().is_none();
@@ -25,11 +25,14 @@ pub(super) fn run<S: 'static>(app: &mut App<S>) -> Result {
     }
 }
 
-pub(super) fn launch<S: 'static>(mut app: App<S>) -> Result {
-    run(&mut app)
+pub(super) fn launch(mut app: Box<dyn AnyApp>) -> Result {
+    run(&mut *app)
 }
 
-fn play<S: 'static>(app: &mut App<S>, runner: &mut Runner) -> Result {
+fn play(app: &mut dyn AnyApp, runner: &mut Runner) -> Result {
+    if runner.skip(app, Interrupt::came)? {
+        return Ok(());
+    }
     if app.options().headless {
         return headless::play(app, runner, None);
     }

@@ -8,7 +8,7 @@ use std::vec;
 
 use super::resolution::DynamicResolution;
 use crate::app::recording::{self, FrameInput, Recorder};
-use crate::app::{App, Options};
+use crate::app::{AnyApp, Options};
 use crate::assets::data_files::{COLOR_FORMATS, NUMBER_FORMATS, data_format};
 use crate::assets::file::{self, FileSource};
 use crate::assets::{WavWriter, check_scene_name};
@@ -42,9 +42,10 @@ pub(super) struct Runner {
     /// The platform sets this to make the next frame the last.
     pub stopping: bool,
     pub screenshot: Option<PathBuf>,
-    /// The last frame's number, if it is known.
+    /// The last frame's number, if it is known. Neither this nor `frames_done` counts skipped frames.
     pub length: Option<u64>,
     pub frames_done: u64,
+    frames_to_skip: u64,
     replay: Option<vec::IntoIter<FrameInput>>,
     recorder: Option<Recorder>,
     audio: Option<WavWriter>,
@@ -56,7 +57,7 @@ pub(super) struct Runner {
 impl Runner {
     /// Reads the run's files, and fails now if those that it is to write cannot be written. From
     /// here on, everything that the game loads comes from `files`.
-    pub fn start<S: 'static>(app: &mut App<S>, files: &'static dyn FileSource) -> Result<Self> {
+    pub fn start(app: &mut dyn AnyApp, files: &'static dyn FileSource) -> Result<Self> {
         file::set_source(files);
         let options = app.options().clone();
         outputs(&options).try_for_each(|path| file::check_writable(path))?;
@@ -68,16 +69,45 @@ impl Runner {
         options.rgba.as_deref().map(|path| data_format(path, COLOR_FORMATS)).transpose()?;
         let replay = options.replay.as_deref().map(recording::read_frames).transpose()?;
         let recorded_length = replay.as_ref().map(|frames| frames.len() as u64);
+        // A recording's last frame is always drawn.
+        let frames_to_skip =
+            options.skip.min(recorded_length.unwrap_or(u64::MAX).saturating_sub(1));
+        let recorded_length = recorded_length.map(|length| length - frames_to_skip);
         app.begin_run()?;
         let recorder = options.record.as_deref().map(|path| Recorder::create(path, &options));
         Ok(Self {
             length: options.frames.into_iter().chain(recorded_length).min(),
+            frames_to_skip,
             replay: replay.map(Vec::into_iter),
             recorder: recorder.transpose()?,
             audio: options.audio.as_deref().map(WavWriter::create).transpose()?,
             screenshot: options.screenshot,
             ..Self::default()
         })
+    }
+
+    /// Runs the frames that are not to be drawn, as a headless run would, and returns whether the run is over.
+    pub fn skip(&mut self, app: &mut dyn AnyApp, is_interrupted: fn() -> bool) -> Result<bool> {
+        if self.frames_to_skip == 0 {
+            return Ok(false);
+        }
+        while self.frames_to_skip > 0 {
+            let seconds = self.feed(app, HEADLESS_FRAME, None, Vec::new())?;
+            app.step_into(seconds, &mut [])?;
+            self.frames_to_skip -= 1;
+            self.write_sound(app)?;
+            if app.is_quitting() || is_interrupted() {
+                app.draw();
+                self.frames_done = 1;
+                return Ok(true);
+            }
+        }
+        app.reset_statistics();
+        Ok(false)
+    }
+
+    fn write_sound(&mut self, app: &dyn AnyApp) -> Result {
+        self.audio.iter_mut().try_for_each(|file| file.append(app.audio.heard()))
     }
 
     pub fn is_replay(&self) -> bool {
@@ -87,7 +117,7 @@ impl Runner {
     /// The time from the start of the latest frame to the start of the next, unless that is up to
     /// the display.
     #[cfg_attr(not(feature = "window"), allow(dead_code, reason = "only a window is paced"))]
-    pub fn frame_interval<S>(&self, app: &App<S>) -> Option<Duration> {
+    pub fn frame_interval(&self, app: &dyn AnyApp) -> Option<Duration> {
         if self.is_replay() {
             return Some(Duration::from_secs_f32(app.time.real_delta().min(LONGEST_FRAME)));
         }
@@ -95,10 +125,10 @@ impl Runner {
     }
 
     /// Runs one frame, `seconds` after the one before by the platform's clock, and returns whether
-    /// it was the last. With no screen, it draws to [`App::frame`].
-    pub fn tick<S: 'static>(
+    /// it was the last. With no screen, it draws to the app's own frame.
+    pub fn tick(
         &mut self,
-        app: &mut App<S>,
+        app: &mut dyn AnyApp,
         seconds: f32,
         screen: Option<&mut dyn Screen>,
     ) -> Result<bool> {
@@ -137,15 +167,15 @@ impl Runner {
             }
         }
         self.frames_done += 1;
-        self.audio.iter_mut().try_for_each(|file| file.append(app.audio.heard()))?;
+        self.write_sound(app)?;
         Ok(is_last || app.is_quitting())
     }
 
     /// Gives the app the size, the input and the progress of `loading` for its next frame, and returns the
     /// frame's length. In a replay, all of those come from the recording.
-    fn feed<S: 'static>(
+    fn feed(
         &mut self,
-        app: &mut App<S>,
+        app: &mut dyn AnyApp,
         seconds: f32,
         size: Option<(u32, u32)>,
         loading: Vec<f32>,
@@ -159,7 +189,7 @@ impl Runner {
         if let Some(replay) = &mut self.replay {
             frame = replay.next().unwrap_or(FrameInput { size: app.size(), ..Default::default() });
         }
-        if self.length == Some(0) {
+        if self.length == Some(0) && self.frames_to_skip == 0 {
             frame.seconds = 0.0;
             frame.input.clear();
         }
@@ -178,7 +208,7 @@ impl Runner {
 
     /// Writes the run's files, and unless its `outcome` is a failure gives the game its last calls.
     /// Returns all failures as one. After the first time it does nothing.
-    pub fn finish<S: 'static>(&mut self, app: &mut App<S>, outcome: Result) -> Result {
+    pub fn finish(&mut self, app: &mut dyn AnyApp, outcome: Result) -> Result {
         if self.is_finished {
             return outcome;
         }
@@ -187,12 +217,12 @@ impl Runner {
             return join([outcome, written]);
         }
         let left = leave(app);
-        let ended = app.at_end.take().map_or(Ok(()), |at_end| at_end(app));
+        let ended = app.end();
         join([written, left, ended])
     }
 
     /// Writes every file that it can, once.
-    pub fn write_files<S: 'static>(&mut self, app: &mut App<S>) -> Result {
+    pub fn write_files(&mut self, app: &mut dyn AnyApp) -> Result {
         if std::mem::replace(&mut self.is_finished, true) {
             return Ok(());
         }
@@ -220,12 +250,9 @@ impl Runner {
     }
 }
 
-/// Makes every call of [`App::on_leave`].
-pub(super) fn leave<S: 'static>(app: &mut App<S>) -> Result {
-    let mut calls = std::mem::take(&mut app.on_leave);
-    let outcome = join(calls.iter_mut().map(|call| call(app)));
-    app.on_leave = calls;
-    outcome
+/// Makes every call of [`App::on_leave`](crate::App::on_leave).
+pub(super) fn leave(app: &mut dyn AnyApp) -> Result {
+    join(app.leave())
 }
 
 fn join(outcomes: impl IntoIterator<Item = Result>) -> Result {
@@ -287,6 +314,7 @@ mod tests {
     use std::path::Path;
 
     use super::*;
+    use crate::app::App;
     use crate::assets::file::{Disk, Metadata};
 
     /// A scene that shows a red triangle on blue.

@@ -6,6 +6,7 @@ mod endings;
 mod golden;
 mod projection;
 mod readme;
+mod skipping;
 mod structure;
 mod systems;
 mod time;

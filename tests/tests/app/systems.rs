@@ -164,3 +164,21 @@ fn commands_that_are_cleared_with_the_world_spare_the_entities_that_follow() {
     app.step(FRAME).unwrap();
     assert_eq!(app.world.len(), 2);
 }
+
+#[test]
+fn a_system_passes_on_the_standard_librarys_errors() {
+    fn parse(text: &[u8]) -> Result<u8> {
+        let text = std::str::from_utf8(text)?;
+        text.parse::<f32>()?;
+        Ok(u8::try_from(text.parse::<i32>()?)?)
+    }
+    assert_eq!(parse(b"7"), Ok(7));
+    for (text, cause) in [
+        (&b"\xff"[..], "invalid utf-8"),
+        (b"x", "invalid float"),
+        (b"0.5", "invalid digit"),
+        (b"300", "out of range"),
+    ] {
+        assert!(parse(text).unwrap_err().to_string().starts_with(cause), "{cause}");
+    }
+}

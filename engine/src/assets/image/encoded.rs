@@ -119,6 +119,9 @@ impl<'a> EncodedImage<'a> {
 fn format_of(bytes: &[u8], path: Option<&Path>) -> Result<ImageFormat> {
     use ImageFormat::{Bmp, Hdr, Jpeg, Png, Tga, WebP};
     match (image::guess_format(bytes), path.and_then(|path| ImageFormat::from_path(path).ok())) {
+        (Ok(WebP), _) if !cfg!(feature = "webp") => {
+            Err(Error::new("WebP images need Cubelet's Cargo feature `webp`"))
+        }
         (Ok(format @ (Png | Jpeg | WebP | Bmp)), _) => Ok(format),
         // Radiance files name the program that wrote them after these two letters.
         _ if bytes.starts_with(b"#?") => Ok(Hdr),

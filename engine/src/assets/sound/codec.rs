@@ -1,44 +1,34 @@
-//! From one packet to its samples.
-//!
-//! Vorbis is lewton's, and every other codec symphonia's. symphonia's Vorbis decoder builds 1.5 to 2 MB
-//! of Huffman tables for each voice. lewton's take 0.2 to 0.4 MB, and all voices of a sound share them.
+//! From one packet to its samples. Vorbis is lewton's, and every other codec symphonia's.
 
-use std::sync::{Arc, Mutex, PoisonError, Weak};
-
-use lewton::audio::{PreviousWindowRight, read_audio_packet_generic};
-use lewton::header::{IdentHeader, SetupHeader, read_header_ident, read_header_setup};
-use lewton::samples::InterleavedSamples;
-use symphonia::core::codecs::audio::well_known::{CODEC_ID_MP2, CODEC_ID_MP3, CODEC_ID_VORBIS};
+use symphonia::core::codecs::audio::well_known::{CODEC_ID_MP2, CODEC_ID_MP3};
 use symphonia::core::codecs::audio::{AudioCodecParameters, AudioDecoder, AudioDecoderOptions};
-use symphonia::core::errors::{Error, Result};
+use symphonia::core::errors::Result;
 use symphonia::core::packet::PacketRef;
 
-use super::codebooks;
-
-/// The length of a Vorbis identification header. symphonia gives the setup header right after it.
-const IDENTIFICATION_BYTES: usize = 30;
+#[cfg(feature = "compressed-sound")]
+use super::vorbis;
 
 /// How some packets are compressed.
 pub(super) struct Codec {
     parameters: AudioCodecParameters,
-    /// They live for as long as a voice is using them.
-    vorbis_tables: Mutex<Weak<VorbisTables>>,
-}
-
-pub(super) struct VorbisTables {
-    identification: IdentHeader,
-    setup: SetupHeader,
+    #[cfg(feature = "compressed-sound")]
+    vorbis_tables: vorbis::SharedTables,
 }
 
 /// What one voice keeps from packet to packet.
 pub(super) enum CodecState {
     Symphonia(Box<dyn AudioDecoder>),
-    Vorbis { tables: Arc<VorbisTables>, overlap: PreviousWindowRight },
+    #[cfg(feature = "compressed-sound")]
+    Vorbis(vorbis::Decoder),
 }
 
 impl Codec {
     pub fn new(parameters: AudioCodecParameters) -> Self {
-        Self { parameters, vorbis_tables: Mutex::default() }
+        Self {
+            parameters,
+            #[cfg(feature = "compressed-sound")]
+            vorbis_tables: Default::default(),
+        }
     }
 
     /// How many earlier packets a packet can depend on. MP3 borrows bytes from many.
@@ -47,33 +37,13 @@ impl Codec {
     }
 
     pub fn start(&self) -> Result<CodecState> {
-        if self.parameters.codec != CODEC_ID_VORBIS {
-            let untrimmed = AudioDecoderOptions::default().gapless(false);
-            let codecs = symphonia::default::get_codecs();
-            return codecs
-                .make_audio_decoder(&self.parameters, &untrimmed)
-                .map(CodecState::Symphonia);
+        #[cfg(feature = "compressed-sound")]
+        if let Some(decoder) = self.vorbis_tables.start(&self.parameters)? {
+            return Ok(CodecState::Vorbis(decoder));
         }
-        let mut shared = self.vorbis_tables.lock().unwrap_or_else(PoisonError::into_inner);
-        let tables =
-            shared.upgrade().or_else(|| VorbisTables::read(&self.parameters).map(Arc::new));
-        let tables = tables.ok_or(Error::DecodeError("the Vorbis headers"))?;
-        *shared = Arc::downgrade(&tables);
-        Ok(CodecState::Vorbis { tables, overlap: PreviousWindowRight::new() })
-    }
-}
-
-impl VorbisTables {
-    fn read(parameters: &AudioCodecParameters) -> Option<Self> {
-        let headers = parameters.extra_data.as_deref()?;
-        let (identification, setup) = headers.split_at_checked(IDENTIFICATION_BYTES)?;
-        if !codebooks::are_plausible(setup) {
-            return None;
-        }
-        let identification = read_header_ident(identification).ok()?;
-        let block_sizes = (identification.blocksize_0, identification.blocksize_1);
-        let setup = read_header_setup(setup, identification.audio_channels, block_sizes).ok()?;
-        Some(Self { identification, setup })
+        let untrimmed = AudioDecoderOptions::default().gapless(false);
+        let codecs = symphonia::default::get_codecs();
+        codecs.make_audio_decoder(&self.parameters, &untrimmed).map(CodecState::Symphonia)
     }
 }
 
@@ -82,7 +52,8 @@ impl CodecState {
     pub fn reset(&mut self) {
         match self {
             Self::Symphonia(decoder) => decoder.reset(),
-            Self::Vorbis { overlap, .. } => *overlap = PreviousWindowRight::new(),
+            #[cfg(feature = "compressed-sound")]
+            Self::Vorbis(decoder) => decoder.reset(),
         }
     }
 
@@ -94,13 +65,8 @@ impl CodecState {
                 decoded.copy_to_vec_interleaved(levels);
                 Some(decoded.num_planes())
             }
-            Self::Vorbis { tables, overlap } => {
-                let VorbisTables { identification, setup } = &**tables;
-                let decoded: InterleavedSamples<f32> =
-                    read_audio_packet_generic(identification, setup, packet.data, overlap).ok()?;
-                *levels = decoded.samples;
-                Some(decoded.channel_count)
-            }
+            #[cfg(feature = "compressed-sound")]
+            Self::Vorbis(decoder) => decoder.decode(packet.data, levels),
         }
     }
 }

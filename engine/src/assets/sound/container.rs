@@ -43,12 +43,16 @@ fn read_untagged(file: &[u8], path: Option<&Path>) -> Result<Contents> {
         contents.drop_padding(wav.length.map_or(0, |stated| length.saturating_sub(stated)));
         return Ok(contents);
     }
+    let is_mpeg = matches!(file, [0xff, 0xe2..=0xef | 0xf2..=0xf7 | 0xfa..=0xff, ..]);
+    if is_mpeg || file.starts_with(b"OggS") || file.starts_with(b"fLaC") {
+        check_feature()?;
+    }
     if [b"OggS", b"fLaC", b"FORM"].iter().any(|signature| file.starts_with(*signature)) {
         foreign::SOUNDS.check(&file[..file.len().min(64)], None)?;
         return read_links(open(file).map_err(explain)?);
     }
     // MP3 has no signature, and other formats hold bytes that pass for it.
-    if !matches!(file, [0xff, 0xe2..=0xef | 0xf2..=0xf7 | 0xfa..=0xff, ..]) {
+    if !is_mpeg {
         foreign::SOUNDS.check(file, path)?;
     }
     read_links(open(file).map_err(|_| UNKNOWN)?)
@@ -139,10 +143,21 @@ fn check(codec: &AudioCodecParameters) -> Result<Codec> {
     if codec.codec == CODEC_ID_OPUS {
         return Err(foreign::SOUNDS.refusal("Opus"));
     }
+    // A WAV file can hold these.
+    if matches!(codec.codec, CODEC_ID_MP2 | CODEC_ID_MP3) {
+        check_feature()?;
+    }
     check_channels(codec.channels.as_ref().map_or(0, |channels| channels.count()))?;
     let checked = Codec::new(codec.clone());
     checked.start().map_err(explain)?;
     Ok(checked)
+}
+
+fn check_feature() -> Result {
+    if cfg!(feature = "compressed-sound") {
+        return Ok(());
+    }
+    Err(Error::new("Ogg Vorbis, MP3 and FLAC need Cubelet's Cargo feature `compressed-sound`"))
 }
 
 /// Files order and omit surround channels in too many ways to guess a mix for them.

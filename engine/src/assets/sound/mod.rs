@@ -1,9 +1,12 @@
 //! Sound files, which symphonia reads.
 
+#[cfg(feature = "compressed-sound")]
 mod codebooks;
 mod codec;
 mod container;
 mod packets;
+#[cfg(feature = "compressed-sound")]
+mod vorbis;
 mod wav_header;
 mod wav_writer;
 

@@ -10,7 +10,7 @@ use winit::window::WindowId;
 use super::connection::Connection;
 use super::speakers::Speakers;
 use super::window::Window;
-use crate::app::App;
+use crate::app::AnyApp;
 use crate::clock::Instant;
 use crate::error::{Result, warn};
 use crate::input::InputEvent;
@@ -23,8 +23,8 @@ use crate::platform::runner::{Runner, Screen};
 /// How often the loop looks at the pads and for Ctrl-C while the window is hidden.
 const HIDDEN_INTERVAL: Duration = Duration::from_millis(50);
 
-pub(in crate::platform) fn play<S: 'static>(
-    app: &mut App<S>,
+pub(in crate::platform) fn play(
+    app: &mut dyn AnyApp,
     runner: &mut Runner,
     connection: Connection,
 ) -> Result {
@@ -52,8 +52,8 @@ pub(in crate::platform) fn play<S: 'static>(
     connected.and(outcome)
 }
 
-struct GameLoop<'a, S> {
-    app: &'a mut App<S>,
+struct GameLoop<'a> {
+    app: &'a mut dyn AnyApp,
     runner: &'a mut Runner,
     window: Option<Window>,
     speakers: Option<Speakers>,
@@ -65,7 +65,7 @@ struct GameLoop<'a, S> {
     outcome: Option<Result>,
 }
 
-impl<S: 'static> GameLoop<'_, S> {
+impl GameLoop<'_> {
     fn run_frame_if_due(&mut self) {
         let now = Instant::now();
         if self.outcome.is_some() || now < self.next_frame {
@@ -121,7 +121,7 @@ impl<S: 'static> GameLoop<'_, S> {
     }
 }
 
-impl<S: 'static> ApplicationHandler for GameLoop<'_, S> {
+impl ApplicationHandler for GameLoop<'_> {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if self.window.is_none() && self.outcome.is_none() {
             match Window::open(event_loop, &self.app.window.title, self.app.size()) {

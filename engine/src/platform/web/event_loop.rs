@@ -11,7 +11,7 @@ use winit::window::WindowId;
 use super::canvas::{Canvas, fill_screen};
 use super::pointer::{Pointer, notches};
 use super::speakers::Speakers;
-use crate::app::App;
+use crate::app::AnyApp;
 use crate::clock::Instant;
 use crate::error::{Error, Result, warn};
 use crate::input::InputEvent;
@@ -24,10 +24,10 @@ use crate::platform::runner::{self, LONGEST_FRAME, Runner, Screen};
 const JITTER: Duration = Duration::from_millis(4);
 
 /// What is done with a run once it is over, given its outcome.
-type Finish<S> = Box<dyn FnOnce(App<S>, Runner, Result)>;
+type Finish = Box<dyn FnOnce(Box<dyn AnyApp>, Runner, Result)>;
 
 /// Hands the game to the browser, and returns.
-pub(super) fn spawn<S: 'static>(mut app: App<S>, runner: Runner, finish: Finish<S>) -> Result {
+pub(super) fn spawn(mut app: Box<dyn AnyApp>, runner: Runner, finish: Finish) -> Result {
     let (event_loop, now) = (EventLoop::new().map_err(Error::new)?, Instant::now());
     let game = Game {
         speakers: (!app.options().mute).then(|| Speakers::connect(&mut app.audio)),
@@ -46,12 +46,12 @@ pub(super) fn spawn<S: 'static>(mut app: App<S>, runner: Runner, finish: Finish<
 }
 
 /// It holds the game until the run is over.
-struct GameLoop<S>(Option<Game<S>>);
+struct GameLoop(Option<Game>);
 
-struct Game<S> {
-    app: App<S>,
+struct Game {
+    app: Box<dyn AnyApp>,
     runner: Runner,
-    finish: Finish<S>,
+    finish: Finish,
     canvas: Option<Canvas>,
     pointer: Pointer,
     speakers: Option<Speakers>,
@@ -61,7 +61,7 @@ struct Game<S> {
     next_frame: Instant,
 }
 
-impl<S: 'static> Game<S> {
+impl Game {
     /// Returns whether the run is over.
     fn handle(&mut self, event: WindowEvent) -> Result<bool> {
         let Some(canvas) = &mut self.canvas else { return Ok(false) };
@@ -83,7 +83,7 @@ impl<S: 'static> Game<S> {
                 input.push(InputEvent::Wheel(notches(delta, canvas.window.scale_factor())));
             }
             // A phone may drop the page from here on, without another word.
-            WindowEvent::Occluded(true) => runner::leave(&mut self.app).unwrap_or_else(warn),
+            WindowEvent::Occluded(true) => runner::leave(&mut *self.app).unwrap_or_else(warn),
             // The time for which the tab was hidden is not the game's.
             WindowEvent::Occluded(false) => self.last_frame = Instant::now(),
             _ => {}
@@ -103,7 +103,7 @@ impl<S: 'static> Game<S> {
         }
         self.pointer.settle_clicks(&mut self.runner.input);
         let seconds = (now - std::mem::replace(&mut self.last_frame, now)).as_secs_f32();
-        let is_last = self.runner.tick(&mut self.app, seconds, Some(canvas))?;
+        let is_last = self.runner.tick(&mut *self.app, seconds, Some(canvas))?;
         if let Some(speakers) = &mut self.speakers {
             speakers.fill(seconds.min(LONGEST_FRAME));
         }
@@ -112,13 +112,13 @@ impl<S: 'static> Game<S> {
             self.app.window.fullscreen = fill_screen(self.app.window.fullscreen);
             self.pointer.update_lock(self.app.input.cursor_captured(), &mut self.runner.input);
         }
-        let interval = self.runner.frame_interval(&self.app).unwrap_or_default();
+        let interval = self.runner.frame_interval(&*self.app).unwrap_or_default();
         self.next_frame = (self.next_frame + interval).max(now);
         Ok(is_last)
     }
 }
 
-impl<S: 'static> GameLoop<S> {
+impl GameLoop {
     fn end(&mut self, event_loop: &ActiveEventLoop, outcome: Result) {
         if let Some(Game { app, runner, finish, .. }) = self.0.take() {
             finish(app, runner, outcome);
@@ -127,7 +127,7 @@ impl<S: 'static> GameLoop<S> {
     }
 }
 
-impl<S: 'static> ApplicationHandler for GameLoop<S> {
+impl ApplicationHandler for GameLoop {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         let Some(game) = self.0.as_mut().filter(|game| game.canvas.is_none()) else { return };
         match Canvas::open(event_loop, game.runner.is_replay().then(|| game.app.size())) {

@@ -65,7 +65,10 @@ pub(super) fn read(bytes: &[u8], sources: &mut Sources) -> Result<(Parts, Repert
 
     let used = Vec::from_iter(BTreeSet::from_iter(tree.shown.iter().map(|(_, mesh)| mesh.value())));
     meshopt::expand(&mut document, &mut data)?;
+    #[cfg(feature = "draco")]
     draco::expand(&mut document, &used, &mut data, sources)?;
+    #[cfg(not(feature = "draco"))]
+    draco::refuse(&document, &used)?;
     let buffers = Buffers::new(&document, data)?;
     let primitives = used.iter().flat_map(|&mesh| &document.meshes[mesh].primitives);
     let mut meshes = Meshes::new(Materials::read(&buffers, primitives, sources)?);

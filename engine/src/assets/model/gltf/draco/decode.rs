@@ -1,5 +1,4 @@
-//! Primitives that are compressed with Draco. Each is decoded into plain accessors, so that
-//! nothing later needs to know.
+//! Decoding each stream into plain accessors, so that nothing later needs to know.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -11,14 +10,14 @@ use gltf_json::validation::Checked::{self, Valid};
 use gltf_json::{self as json, Index};
 use serde::Deserialize;
 
-use super::accessor::BufferData;
-use super::document::{Document, extension, item, known};
-use super::mesh::{claimed_triangles, claimed_vertices, geometry_key};
+use super::{EXTENSION, is_compressed};
+use crate::assets::model::gltf::accessor::BufferData;
+use crate::assets::model::gltf::document::{Document, extension, item, known};
+use crate::assets::model::gltf::mesh::{claimed_triangles, claimed_vertices, geometry_key};
 use crate::assets::model::sources::Sources;
 use crate::error::{Error, Result};
 use crate::limits;
 
-pub(super) const EXTENSION: &str = "KHR_draco_mesh_compression";
 /// More than all the attributes of any real vertex take.
 const MOST_BYTES_A_VERTEX: u64 = 256;
 
@@ -50,16 +49,8 @@ struct Job {
     decoded: Option<Result<Decoded>>,
 }
 
-/// Whether a primitive has its vertices only in a stream. One that has a plain copy needs no decoding.
-pub(super) fn is_compressed(document: &Document, primitive: &Primitive) -> bool {
-    let positions = primitive.attributes.get(&Valid(Semantic::Positions));
-    let positions = positions.and_then(|index| document.accessors.get(index.value()));
-    positions.is_some_and(|accessor| accessor.buffer_view.is_none())
-        && primitive.extensions.as_ref().is_some_and(|it| it.others.contains_key(EXTENSION))
-}
-
 /// Decodes the compressed primitives of these meshes, side by side on all cores.
-pub(super) fn expand(
+pub(in crate::assets::model::gltf) fn expand(
     document: &mut Document,
     meshes: &[usize],
     data: &mut BufferData<'_>,
