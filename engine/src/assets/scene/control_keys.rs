@@ -6,6 +6,7 @@ use glam::Vec3;
 use hecs::Entity;
 use serde::{Deserialize, Serialize};
 
+use super::component_keys::{ComponentKeys, Media, Revision, Saving};
 use super::effect_keys::LayerKeys;
 use super::reference::Reference;
 use super::values::{Angle, Json};
@@ -25,14 +26,20 @@ pub(super) struct FlyKeys {
     player: Option<Json<u32>>,
 }
 
-impl FlyKeys {
-    pub fn of(&FlyControl { speed, turn_speed, player }: &FlyControl) -> Self {
+impl ComponentKeys for FlyKeys {
+    type Component = FlyControl;
+
+    fn of(&FlyControl { speed, turn_speed, player }: &FlyControl) -> Self {
         Self { speed: Json(speed), turn_speed: Json(Angle(turn_speed)), player: player_key(player) }
     }
 
-    pub fn build(&self) -> Result<FlyControl> {
+    fn build(&self, _: &Media) -> Result<FlyControl> {
         let Json(Angle(turn_speed)) = self.turn_speed;
         Ok(FlyControl { speed: self.speed.0, turn_speed, player: player(self.player)? })
+    }
+
+    fn saved(control: &FlyControl, saving: &mut Saving<'_, '_>) -> Result<Option<Self>> {
+        Ok((!saving.entity.has::<ViewerControl>()).then(|| Self::of(control)))
     }
 }
 
@@ -54,8 +61,10 @@ pub(super) struct OrbitKeys {
     lag: Json<f32>,
 }
 
-impl OrbitKeys {
-    pub fn of(control: &OrbitControl) -> Self {
+impl ComponentKeys for OrbitKeys {
+    type Component = OrbitControl;
+
+    fn of(control: &OrbitControl) -> Self {
         Self {
             center: Json(control.center),
             turn_speed: Json(Angle(control.turn_speed)),
@@ -73,7 +82,7 @@ impl OrbitKeys {
         }
     }
 
-    pub fn build(&self) -> Result<OrbitControl> {
+    fn build(&self, _: &Media) -> Result<OrbitControl> {
         let mut control = OrbitControl::around(self.center.0)
             .with_pitch_limits(limits("pitch", self.min_pitch.0.0, self.max_pitch.0.0)?)
             .with_distance_limits(limits("distance", self.min_distance.0, self.max_distance.0)?)
@@ -104,10 +113,12 @@ pub(super) struct FollowKeys {
     mask: Option<LayerKeys>,
 }
 
-impl FollowKeys {
-    pub fn of(control: &FollowControl, target: Option<Reference>) -> Self {
+impl ComponentKeys for FollowKeys {
+    type Component = FollowControl;
+
+    fn of(control: &FollowControl) -> Self {
         Self {
-            target: target.map(Json),
+            target: None,
             offset: Json(control.offset),
             distance: Json(control.distance),
             lag: Json(control.lag),
@@ -120,8 +131,9 @@ impl FollowKeys {
         }
     }
 
-    pub fn build(&self, target: Entity) -> Result<FollowControl> {
-        let mut control = FollowControl::new(target, self.distance.0)
+    /// Its target may not exist yet, and is set later.
+    fn build(&self, _: &Media) -> Result<FollowControl> {
+        let mut control = FollowControl::new(Entity::DANGLING, self.distance.0)
             .with_offset(self.offset.0)
             .with_pitch_limits(limits("pitch", self.min_pitch.0.0, self.max_pitch.0.0)?);
         control.lag = self.lag.0;
@@ -130,6 +142,19 @@ impl FollowKeys {
         control.radius = self.radius.0;
         control.mask = LayerKeys::or_all(&self.mask)?;
         Ok(control)
+    }
+
+    fn rebuild(&self, revision: &Revision<'_, FollowControl>) -> Result<FollowControl> {
+        let mut control = self.build(&Media::default())?;
+        control.target = revision.own.target;
+        Ok(control)
+    }
+
+    fn saved(control: &FollowControl, saving: &mut Saving<'_, '_>) -> Result<Option<Self>> {
+        Ok(Some(Self {
+            target: (saving.reference_to)(control.target).map(Json),
+            ..Self::of(control)
+        }))
     }
 }
 
@@ -163,6 +188,6 @@ impl Default for OrbitKeys {
 
 impl Default for FollowKeys {
     fn default() -> Self {
-        Self::of(&FollowControl::new(Entity::DANGLING, 5.0), None)
+        Self::of(&FollowControl::new(Entity::DANGLING, 5.0))
     }
 }

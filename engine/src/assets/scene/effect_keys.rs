@@ -3,12 +3,13 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize, Serializer};
 
+use super::component_keys::{ComponentKeys, Media, Revision, Saving};
 use super::values::{Json, JsonValue};
 use crate::color::Color;
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::scene::billboard::valid_sheet;
-use crate::scene::{Billboard, Emitter, Layers, TreeTint, Viewport};
+use crate::scene::{Billboard, Emitter, Layers, Transform, TreeTint, Viewport};
 use crate::texture::Texture;
 
 impl JsonValue for Viewport {
@@ -27,25 +28,43 @@ impl JsonValue for Viewport {
     }
 }
 
+impl ComponentKeys for Json<Viewport> {
+    type Component = Viewport;
+    const IS_OBJECT: bool = false;
+
+    fn of(viewport: &Viewport) -> Self {
+        Self(*viewport)
+    }
+
+    fn build(&self, _: &Media) -> Result<Viewport> {
+        Ok(self.0)
+    }
+}
+
 /// The numbers of some layers.
 #[derive(Deserialize, Serialize)]
 pub(super) struct LayerKeys(Vec<Json<u32>>);
 
 impl LayerKeys {
-    pub fn of(layers: Layers) -> Self {
-        Self((0..u32::BITS).filter(|layer| layers.0 >> layer & 1 == 1).map(Json).collect())
-    }
-
     /// A key that is left out when it would name every layer.
     pub fn unless_all(layers: Layers) -> Option<Self> {
-        (layers != Layers::ALL).then(|| Self::of(layers))
+        (layers != Layers::ALL).then(|| Self::of(&layers))
     }
 
     pub fn or_all(key: &Option<Self>) -> Result<Layers> {
-        key.as_ref().map_or(Ok(Layers::ALL), Self::build)
+        key.as_ref().map_or(Ok(Layers::ALL), |keys| keys.build(&Media::default()))
+    }
+}
+
+impl ComponentKeys for LayerKeys {
+    type Component = Layers;
+    const IS_OBJECT: bool = false;
+
+    fn of(layers: &Layers) -> Self {
+        Self((0..u32::BITS).filter(|layer| layers.0 >> layer & 1 == 1).map(Json).collect())
     }
 
-    pub fn build(&self) -> Result<Layers> {
+    fn build(&self, _: &Media) -> Result<Layers> {
         self.0.iter().try_fold(Layers(0), |layers, &Json(layer)| match layer {
             0..u32::BITS => Ok(layers.with(layer)),
             _ => Err(format!("`layers` are numbered from 0 to 31, and {layer} is not").into()),
@@ -60,13 +79,15 @@ pub(super) struct TreeTintKeys {
     flash: Json<Color>,
 }
 
-impl TreeTintKeys {
-    pub fn of(tint: &TreeTint) -> Self {
+impl ComponentKeys for TreeTintKeys {
+    type Component = TreeTint;
+
+    fn of(tint: &TreeTint) -> Self {
         Self { color: Json(tint.color), flash: Json(tint.flash) }
     }
 
-    pub fn build(&self) -> TreeTint {
-        TreeTint { color: self.color.0, flash: self.flash.0 }
+    fn build(&self, _: &Media) -> Result<TreeTint> {
+        Ok(TreeTint { color: self.color.0, flash: self.flash.0 })
     }
 }
 
@@ -79,8 +100,10 @@ pub(super) struct BillboardKeys {
     upright: bool,
 }
 
-impl BillboardKeys {
-    pub fn of(&Billboard { size, sheet, frame, upright }: &Billboard) -> Self {
+impl ComponentKeys for BillboardKeys {
+    type Component = Billboard;
+
+    fn of(&Billboard { size, sheet, frame, upright }: &Billboard) -> Self {
         Self {
             size: Json(size),
             sheet: valid_sheet(sheet).to_array().map(Json),
@@ -89,9 +112,14 @@ impl BillboardKeys {
         }
     }
 
-    pub fn build(&self) -> Result<Billboard> {
+    fn build(&self, _: &Media) -> Result<Billboard> {
         let sheet = build_sheet(self.sheet).map_err(|error| error.at("billboard"))?;
         Ok(Billboard { size: self.size.0, sheet, frame: self.frame.0, upright: self.upright })
+    }
+
+    /// Loading gives every entity a `Transform`, which would show a billboard that had none.
+    fn saved(billboard: &Billboard, saving: &mut Saving<'_, '_>) -> Result<Option<Self>> {
+        Ok(saving.entity.has::<Transform>().then(|| Self::of(billboard)))
     }
 }
 
@@ -149,9 +177,11 @@ pub(super) struct EmitterKeys {
     spent: bool,
 }
 
-impl EmitterKeys {
+impl ComponentKeys for EmitterKeys {
+    type Component = Emitter;
+
     /// What would be left out when it is drawn is left out here too.
-    pub fn of(emitter: &Emitter, texture: Option<String>) -> Self {
+    fn of(emitter: &Emitter) -> Self {
         let (lifetime, keys) = (&emitter.lifetime, limits::PARTICLE_KEYS as usize);
         Self {
             rate: Json(emitter.rate.max(0.0)),
@@ -166,7 +196,7 @@ impl EmitterKeys {
             colors: emitter.colors.iter().take(keys).copied().map(Json).collect(),
             additive: emitter.additive,
             softness: Json(emitter.softness),
-            texture,
+            texture: None,
             sheet: valid_sheet(emitter.sheet).to_array().map(Json),
             seed: emitter.seed,
             despawn: emitter.despawn,
@@ -174,7 +204,25 @@ impl EmitterKeys {
         }
     }
 
-    pub fn build(&self, texture: Option<Texture>) -> Result<Emitter> {
+    fn build(&self, media: &Media) -> Result<Emitter> {
+        self.with_texture(self.texture.as_ref().and_then(|path| media.textures.get(path)).cloned())
+    }
+
+    fn rebuild(&self, &Revision { own, fresh, change }: &Revision<'_, Emitter>) -> Result<Emitter> {
+        let textured = if change.within("texture").is_real() { fresh } else { own };
+        let mut emitter = self.with_texture(textured.texture.clone())?;
+        emitter.carry_on_from(own);
+        Ok(emitter)
+    }
+
+    fn saved(emitter: &Emitter, saving: &mut Saving<'_, '_>) -> Result<Option<Self>> {
+        let texture = emitter.texture.as_ref().map(|it| saving.files.texture(it)).transpose()?;
+        Ok(Some(Self { texture, ..Self::of(emitter) }))
+    }
+}
+
+impl EmitterKeys {
+    fn with_texture(&self, texture: Option<Texture>) -> Result<Emitter> {
         self.check().map_err(|error| error.at("emitter"))?;
         let Json(Span([shortest, longest])) = self.lifetime;
         let mut emitter = Emitter::new(self.rate.0)
@@ -221,6 +269,6 @@ impl Default for BillboardKeys {
 
 impl Default for EmitterKeys {
     fn default() -> Self {
-        Self::of(&Emitter::new(0.0), None)
+        Self::of(&Emitter::new(0.0))
     }
 }

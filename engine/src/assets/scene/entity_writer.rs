@@ -2,32 +2,24 @@
 
 use hecs::EntityRef;
 
+use super::component_keys::Saving;
 use super::components::Components;
-use super::control_keys::{FlyKeys, FollowKeys, OrbitKeys, ViewerControl};
 use super::definitions::Definitions;
-use super::effect_keys::{BillboardKeys, EmitterKeys, LayerKeys, TreeTintKeys};
-use super::entity_keys::{AnimationKeys, CameraKeys, EntityKeys};
-use super::light_keys::{PointLightKeys, SpotLightKeys, SunKeys};
+use super::entity_keys::{AnimationKeys, EntityKeys};
 use super::media_files::MediaFiles;
 use super::name_table::Table;
-use super::physics_keys::{CharacterKeys, ColliderKeys, RigidBodyKeys};
 use super::save_set::{Instances, References};
-use super::sound_keys::SoundKeys;
-use super::syntax::{NameOr, Object, Text};
-use super::tween_keys::TweenKeys;
+use super::syntax::{NameOr, Text};
 use super::values::Json;
 use crate::assets::ModelInstance;
-use crate::audio::{Audio, AudioSource};
+use crate::audio::Audio;
 use crate::error::Result;
-use crate::input::{FlyControl, FollowControl, OrbitControl};
 use crate::material::Material;
 use crate::mesh::Mesh;
-use crate::physics::{Character, Collider, RigidBody};
 use crate::scene::animation::Deformer;
 use crate::scene::{
-    AnimationPlayer, Billboard, Camera, Emitter, Hidden, Layers, MorphWeights, Name,
-    NoShadowCasting, NoShadowReceiving, Parent, PointLight, RenderTarget, Smooth, Spin, SpotLight,
-    Sun, Tint, Transform, TreeTint, Tween, Viewport,
+    AnimationPlayer, Hidden, MorphWeights, Name, NoShadowCasting, NoShadowReceiving, Parent,
+    Smooth, Spin, Tint, Transform,
 };
 
 /// Turns entities into keys, and collects the meshes and materials that they name.
@@ -110,37 +102,19 @@ impl<'a> EntityWriter<'a> {
         });
         let is_hidden = entity.has::<Hidden>();
         let was_hidden = original.is_some_and(|original| original.has::<Hidden>());
-        let fly = entity.get::<&FlyControl>().filter(|_| !entity.has::<ViewerControl>());
-        let follow =
-            entity.get::<&FollowControl>().map(|it| FollowKeys::of(&it, references.to(it.target)));
 
         let model = self.instances.path(entity.entity());
         let variant = model.and(entity.get::<&ModelInstance>()).map(|it| it.model().variant());
         let player = entity.get::<&AnimationPlayer>().filter(|_| model.is_some());
-        // Without its texture, such a camera would draw the frame.
-        let camera = changed(entity, original, Camera::eq).map(|it| {
-            CameraKeys::of(&Camera { active: it.active && !entity.has::<RenderTarget>(), ..it })
-        });
-        camera.as_ref().map(CameraKeys::build).transpose()?;
-        let sun = changed(entity, original, Sun::eq);
-        let point_light = changed(entity, original, PointLight::eq);
-        let spot_light = changed(entity, original, SpotLight::eq).map(|it| SpotLightKeys::of(&it));
-        spot_light.as_ref().map(SpotLightKeys::build).transpose()?;
-        let character = entity.get::<&Character>().map(|it| CharacterKeys::of(&it));
-        let body = entity.get::<&RigidBody>().map(|it| RigidBodyKeys::of(&it));
-        body.as_ref().map(RigidBodyKeys::build).transpose()?;
-        let sound = entity.get::<&AudioSource>();
-        let sound = sound.map(|source| -> Result<_> {
-            Ok(SoundKeys::of(
-                &source,
-                self.files.sound(&source.sound)?,
-                self.audio.progress(&source),
-            ))
-        });
-        let emitter = entity.get::<&Emitter>().map(|emitter| -> Result<_> {
-            let texture = emitter.texture.as_ref().map(|it| self.files.texture(it)).transpose()?;
-            Ok(Box::new(Object(EmitterKeys::of(&emitter, texture))))
-        });
+        let reference_to = &|entity| references.to(entity);
+        let saving = &mut Saving {
+            entity,
+            original,
+            files: &mut self.files,
+            audio: self.audio,
+            reference_to,
+        };
+        let of_table = EntityKeys::of_table(saving)?;
         Ok(EntityKeys {
             name: name.map(|name| name.0),
             parent: parent.and_then(|parent| references.to(parent)).map(Json),
@@ -149,7 +123,6 @@ impl<'a> EntityWriter<'a> {
             rotation: (own.rotation != base.rotation).then_some(Json(own.rotation)),
             scale: (own.scale != base.scale).then_some(Json(own.scale)),
             spin: entity.get::<&Spin>().filter(|_| has_transform).map(|spin| Json(*spin)),
-            tween: entity.get::<&Tween>().map(|it| Box::new(Object(TweenKeys::of(&it)))),
             mesh: mesh.filter(|_| has_transform).map(|mesh| Text(self.meshes.name(&mesh).into())),
             material: material.map(|material| Text(self.materials.name(&material).into())),
             tint: entity.get::<&Tint>().map(|tint| Json(tint.0)),
@@ -160,33 +133,11 @@ impl<'a> EntityWriter<'a> {
             model_lights: variant.is_some_and(|it| !it.has_lights).then_some(false),
             solid: variant.is_some_and(|it| it.is_solid).then_some(true),
             animation: player.and_then(|player| AnimationKeys::of(&player)).map(NameOr),
-            // The entities of a prefab are listed one by one.
-            scene: None,
-            camera: camera.map(Object),
-            viewport: entity.get::<&Viewport>().map(|viewport| Json(*viewport)),
-            fly_control: fly.map(|it| Box::new(Object(FlyKeys::of(&it)))),
-            orbit_control: entity
-                .get::<&OrbitControl>()
-                .map(|it| Box::new(Object(OrbitKeys::of(&it)))),
-            follow_control: follow.map(|keys| Box::new(Object(keys))),
             smooth: entity.has::<Smooth>().then_some(true),
             hidden: (is_hidden != was_hidden).then_some(is_hidden),
-            layers: entity.get::<&Layers>().map(|layers| LayerKeys::of(*layers)),
-            tree_tint: entity.get::<&TreeTint>().map(|it| Box::new(Object(TreeTintKeys::of(&it)))),
-            billboard: entity
-                .get::<&Billboard>()
-                .filter(|_| has_transform)
-                .map(|it| Object(BillboardKeys::of(&it))),
-            emitter: emitter.transpose()?,
-            sun: sun.map(|sun| Object(SunKeys::of(&sun))),
-            point_light: point_light.map(|it| Object(PointLightKeys::of(&it))),
-            spot_light: spot_light.map(Object),
-            collider: changed(entity, original, Collider::eq)
-                .map(|it| Object(ColliderKeys::of(&it))),
-            character: character.map(Object),
-            rigid_body: body.map(|keys| Box::new(Object(keys))),
-            sound: sound.transpose()?.map(|keys| Box::new(Object(keys))),
             components: self.components.write(entity)?,
+            // There is no `scene`, because the entities of a prefab are listed one by one.
+            ..of_table
         })
     }
 }

@@ -5,6 +5,7 @@ use std::ops::Not;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
+use super::component_keys::{ComponentKeys, Media};
 use super::values::{Angle, Json};
 use crate::color::Color;
 use crate::error::Result;
@@ -19,15 +20,17 @@ pub(super) struct SunKeys {
     shadows: bool,
 }
 
-impl SunKeys {
-    pub fn of(sun: &Sun) -> Self {
+impl ComponentKeys for SunKeys {
+    type Component = Sun;
+
+    fn of(sun: &Sun) -> Self {
         let &Sun { direction, color, intensity, shadows } = sun;
         Self { direction: Json(direction), color: Json(color), intensity: Json(intensity), shadows }
     }
 
-    pub fn build(&self) -> Sun {
+    fn build(&self, _: &Media) -> Result<Sun> {
         let sun = Sun::shining(self.direction.0).with_light(self.color.0, self.intensity.0);
-        sun.with_shadows(self.shadows)
+        Ok(sun.with_shadows(self.shadows))
     }
 }
 
@@ -47,14 +50,16 @@ pub(super) struct PointLightKeys {
     shadows: bool,
 }
 
-impl PointLightKeys {
-    pub fn of(light: &PointLight) -> Self {
+impl ComponentKeys for PointLightKeys {
+    type Component = PointLight;
+
+    fn of(light: &PointLight) -> Self {
         let &PointLight { color, intensity, range, shadows } = light;
         Self { color: Json(color), intensity: Json(intensity), range: Json(range), shadows }
     }
 
-    pub fn build(&self) -> PointLight {
-        PointLight::new(self.color.0, self.intensity.0, self.range.0).with_shadows(self.shadows)
+    fn build(&self, _: &Media) -> Result<PointLight> {
+        Ok(PointLight::new(self.color.0, self.intensity.0, self.range.0).with_shadows(self.shadows))
     }
 }
 
@@ -76,8 +81,10 @@ pub(super) struct SpotLightKeys {
     outer: Json<Angle>,
 }
 
-impl SpotLightKeys {
-    pub fn of(light: &SpotLight) -> Self {
+impl ComponentKeys for SpotLightKeys {
+    type Component = SpotLight;
+
+    fn of(light: &SpotLight) -> Self {
         let &SpotLight { color, intensity, range, shadows, direction, inner, outer } = light;
         Self {
             color: Json(color),
@@ -90,7 +97,7 @@ impl SpotLightKeys {
         }
     }
 
-    pub fn build(&self) -> Result<SpotLight> {
+    fn build(&self, _: &Media) -> Result<SpotLight> {
         let (Json(Angle(inner)), Json(Angle(outer))) = (self.inner, self.outer);
         if inner < 0.0 || outer < inner || outer > std::f32::consts::PI {
             return Err(

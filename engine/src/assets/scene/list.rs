@@ -6,23 +6,15 @@ use std::fmt;
 use glam::{Quat, Vec3};
 use serde::de::{SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
-use serde_json::value::RawValue;
 
-use super::control_keys::{FlyKeys, FollowKeys, OrbitKeys};
-use super::effect_keys::{BillboardKeys, EmitterKeys, LayerKeys, TreeTintKeys};
-use super::entity_keys::{CameraKeys, EntityKeys};
-use super::light_keys::{PointLightKeys, SpotLightKeys, SunKeys};
+use super::entity_keys::{EntityKeys, Extras};
 use super::model_resolver::ModelSettings;
-use super::physics_keys::{CharacterKeys, ColliderKeys, RigidBodyKeys};
 use super::places::Places;
 use super::reference::Reference;
-use super::sound_keys::SoundKeys;
-use super::syntax::{NameOr, Named, Object};
-use super::tween_keys::TweenKeys;
+use super::syntax::{NameOr, Object};
 use super::values::Json;
-use crate::color::Color;
 use crate::error::Result;
-use crate::scene::{Name, Spin, Tint, Transform, Viewport};
+use crate::scene::{Name, Spin, Tint, Transform};
 
 /// The list, with the names in it not yet looked up: what they name may come later in the file.
 #[derive(Default)]
@@ -54,6 +46,8 @@ pub(super) struct Row {
     pub spin: Option<Spin>,
     pub tint: Option<Tint>,
     pub is_smooth: bool,
+    /// `Some(false)` shows a part that its model hides.
+    pub hidden: Option<bool>,
     pub no_shadow_casting: bool,
     pub no_shadow_receiving: bool,
     /// The number of the mesh's name.
@@ -73,67 +67,6 @@ impl TransformOverride {
             rotation: self.1.map_or(base.rotation, |Json(rotation)| rotation),
             scale: self.2.map_or(base.scale, |Json(scale)| scale),
         }
-    }
-}
-
-/// Declares [`Extras`], and how it is taken out of an entity's keys.
-macro_rules! extras {
-    ($($key:ident: $kind:ty,)*) => {
-        /// The keys that few entities have, kept apart so that a row stays small.
-        pub(super) struct Extras {
-            $(pub $key: Option<$kind>,)*
-            pub components: Named<Box<RawValue>>,
-        }
-
-        impl Extras {
-            /// `None` if the entity has none of them.
-            fn take(keys: &mut EntityKeys<'_>) -> Option<Self> {
-                let has_any = $(keys.$key.is_some() ||)* !keys.components.is_empty();
-                has_any.then(|| Self {
-                    $($key: keys.$key.take(),)*
-                    components: std::mem::take(&mut keys.components),
-                })
-            }
-        }
-    };
-}
-
-extras! {
-    tween: Box<Object<TweenKeys>>,
-    camera: Object<CameraKeys>,
-    viewport: Json<Viewport>,
-    fly_control: Box<Object<FlyKeys>>,
-    orbit_control: Box<Object<OrbitKeys>>,
-    follow_control: Box<Object<FollowKeys>>,
-    hidden: bool,
-    layers: LayerKeys,
-    tree_tint: Box<Object<TreeTintKeys>>,
-    billboard: Object<BillboardKeys>,
-    emitter: Box<Object<EmitterKeys>>,
-    sun: Object<SunKeys>,
-    point_light: Object<PointLightKeys>,
-    spot_light: Object<SpotLightKeys>,
-    collider: Object<ColliderKeys>,
-    character: Object<CharacterKeys>,
-    rigid_body: Box<Object<RigidBodyKeys>>,
-    sound: Box<Object<SoundKeys>>,
-}
-
-impl Extras {
-    pub fn sound_file(&self) -> Option<&str> {
-        self.sound.as_deref().map(|Object(keys)| keys.file.as_str())
-    }
-
-    pub fn texture_file(&self) -> Option<&str> {
-        self.emitter.as_deref()?.0.texture.as_deref()
-    }
-
-    /// The colour of each light that the entity has.
-    pub fn light_colors(&self) -> impl Iterator<Item = Color> {
-        let sun = self.sun.as_ref().map(|Object(sun)| sun.color.0);
-        let point = self.point_light.as_ref().map(|Object(light)| light.color.0);
-        let spot = self.spot_light.as_ref().map(|Object(light)| light.color.0);
-        [sun, point, spot].into_iter().flatten()
     }
 }
 
@@ -189,6 +122,7 @@ impl List {
             spin: keys.spin.map(|Json(spin)| spin).filter(|spin| spin.0 != Vec3::ZERO),
             tint: keys.tint.map(|Json(color)| Tint(color)),
             is_smooth: keys.smooth == Some(true),
+            hidden: keys.hidden,
             no_shadow_casting: keys.cast_shadows == Some(false),
             no_shadow_receiving: keys.receive_shadows == Some(false),
             mesh: keys.mesh.map(|name| self.meshes.number(&name.0, index)),

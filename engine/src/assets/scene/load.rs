@@ -7,6 +7,7 @@ use std::sync::{Arc, Weak};
 
 use hecs::EntityBuilder;
 
+use super::component_keys::Media;
 use super::components::Components;
 use super::definitions::{Definition, Definitions};
 use super::document::Document;
@@ -259,8 +260,8 @@ impl<'a> Loader<'a> {
             .iter()
             .map(|&(index, number)| (index, prefabs[number as usize].clone()));
 
-        let mut sounds = Media::new(path, |path| Sound::load(path));
-        let mut textures = Media::new(path, |path| Texture::load(path));
+        let mut sounds = MediaLoader::new(path, |path| Sound::load(path));
+        let mut textures = MediaLoader::new(path, |path| Texture::load(path));
         for (index, extras) in &list.extras {
             let texture = extras.texture_file().map(|written| textures.load(written, watch));
             texture.transpose().map_err(places.entity(*index))?;
@@ -298,8 +299,7 @@ impl<'a> Loader<'a> {
             rows: list.rows,
             parents,
             extras: list.extras,
-            sounds: sounds.by_written_path,
-            textures: textures.by_written_path,
+            media: Media { sounds: sounds.by_written_path, textures: textures.by_written_path },
             components: self.components.clone(),
             parts,
             morph_weights: list.morph_weights.into_iter().collect(),
@@ -362,14 +362,12 @@ fn find_parts(
     let mut parts = BTreeMap::new();
     let mut claims = HashMap::new();
     for &(index, ref part, transform) in &list.parts {
-        let extras = list.extras.binary_search_by_key(&index, |(index, _)| *index);
-        let is_shown = extras.is_ok_and(|found| list.extras[found].1.hidden == Some(false));
         let mut find = || {
             let root = parents[index].ok_or_else(ModelResolver::no_root)? as usize;
             let part = resolver.find_part(root, part)?;
             match claims.insert((root, part), index) {
                 Some(other) => Err(format!("entity {other} is the same part").into()),
-                None => Ok(PartRow { root, part, transform, is_shown }),
+                None => Ok(PartRow { root, part, transform }),
             }
         };
         parts.insert(index, find().map_err(places.entity(index))?);
@@ -403,14 +401,14 @@ fn define<K, T: Clone>(
 }
 
 /// The sounds or the textures that a scene names. However its path is written, a file is loaded once.
-struct Media<'a, T> {
+struct MediaLoader<'a, T> {
     scene: &'a Path,
     read: fn(&Path) -> Result<T>,
     by_real_path: HashMap<PathBuf, T>,
     by_written_path: HashMap<String, T>,
 }
 
-impl<'a, T: Clone> Media<'a, T> {
+impl<'a, T: Clone> MediaLoader<'a, T> {
     fn new(scene: &'a Path, read: fn(&Path) -> Result<T>) -> Self {
         Self { scene, read, by_real_path: HashMap::new(), by_written_path: HashMap::new() }
     }

@@ -8,8 +8,8 @@ use std::collections::HashSet;
 use hecs::{Entity, EntityBuilder, World};
 use serde_json::{Map, Value};
 
+use super::codec;
 use super::diff::{Change, Outline};
-use super::entity_merge::EntityMerge;
 use super::instance::PrefabInstance;
 use super::matching::{self, Entries};
 use super::plan::Plan;
@@ -286,9 +286,7 @@ impl Merge<'_> {
     }
 
     fn apply_to_components(&mut self, entity: Entity, fresh: &EntityBuilder, change: Change<'_>) {
-        let mut merge =
-            EntityMerge { world: self.world, entity, fresh, components: &self.plan.components };
-        change.keys().for_each(|key| _ = merge.apply(key, change.within(key)));
+        self.plan.components.merge(&mut codec::Merge { world: self.world, entity, fresh }, change);
     }
 
     /// A camera that the game has set to follow something else goes on doing so.

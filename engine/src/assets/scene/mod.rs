@@ -6,9 +6,12 @@
 //! path of its file, and only what the game has changed.
 //!
 //! An edit is planned as a load is. Then [`matching`] finds which entry was which, and [`merge`] applies
-//! what has changed.
+//! what has changed, through the registry in [`components`].
 
 mod byte_colors;
+mod camera_keys;
+mod codec;
+mod component_keys;
 mod components;
 mod control_keys;
 mod definitions;
@@ -16,7 +19,6 @@ mod diff;
 mod document;
 mod effect_keys;
 mod entity_keys;
-mod entity_merge;
 mod entity_writer;
 mod environment_keys;
 mod environment_merge;
@@ -42,6 +44,7 @@ mod prefab;
 mod preload;
 mod pristine;
 mod reference;
+mod row_keys;
 mod save;
 mod save_set;
 mod sound_keys;

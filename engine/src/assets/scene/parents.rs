@@ -5,7 +5,6 @@ use std::collections::HashMap;
 use super::list::List;
 use super::places::Places;
 use super::reference::Reference;
-use super::syntax::Object;
 use super::values::Json;
 use crate::error::{Error, Result};
 use crate::limits;
@@ -28,7 +27,7 @@ pub(super) fn link(list: &List, places: &Places<'_>) -> Result<Vec<Option<u32>>>
 /// The index of each entity whose `follow_control` has a target, and the index of that target.
 pub(super) fn follow_targets(list: &List, places: &Places<'_>) -> Result<Vec<(usize, u32)>> {
     let references = list.extras.iter().filter_map(|(index, extras)| {
-        let Object(keys) = extras.follow_control.as_deref()?;
+        let keys = extras.follow_control.as_deref()?;
         keys.target.as_ref().map(|Json(target)| (*index, target))
     });
     find_all(list, places, "target", references)

@@ -5,6 +5,7 @@ use std::ops::Not;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
+use super::component_keys::{ComponentKeys, Media};
 use super::effect_keys::LayerKeys;
 use super::values::{Angle, Json};
 use crate::error::Result;
@@ -28,8 +29,10 @@ pub(super) struct ColliderKeys {
     mask: Option<LayerKeys>,
 }
 
-impl ColliderKeys {
-    pub fn of(collider: &Collider) -> Self {
+impl ComponentKeys for ColliderKeys {
+    type Component = Collider;
+
+    fn of(collider: &Collider) -> Self {
         Self {
             size: collider.size().map(Json),
             radius: collider.radius().map(Json),
@@ -41,7 +44,7 @@ impl ColliderKeys {
         }
     }
 
-    pub fn build(&self) -> Result<Collider> {
+    fn build(&self, _: &Media) -> Result<Collider> {
         let shape = match (self.size, self.radius, self.height, self.mesh) {
             (None, None, None, false) => Collider::cube(),
             (Some(Json(size)), None, None, false) => Collider::cuboid(size),
@@ -66,17 +69,19 @@ pub(super) struct CharacterKeys {
     max_slope: Json<Angle>,
 }
 
-impl CharacterKeys {
-    pub fn of(character: &Character) -> Self {
+impl ComponentKeys for CharacterKeys {
+    type Component = Character;
+
+    fn of(character: &Character) -> Self {
         Self {
             step_height: Json(character.step_height),
             max_slope: Json(Angle(character.max_slope)),
         }
     }
 
-    pub fn build(&self) -> Character {
+    fn build(&self, _: &Media) -> Result<Character> {
         let (Json(step_height), Json(Angle(max_slope))) = (self.step_height, self.max_slope);
-        Character::default().with_step_height(step_height).with_max_slope(max_slope)
+        Ok(Character::default().with_step_height(step_height).with_max_slope(max_slope))
     }
 }
 
@@ -97,8 +102,10 @@ pub(super) struct RigidBodyKeys {
     angular_velocity: Json<Spin>,
 }
 
-impl RigidBodyKeys {
-    pub fn of(body: &RigidBody) -> Self {
+impl ComponentKeys for RigidBodyKeys {
+    type Component = RigidBody;
+
+    fn of(body: &RigidBody) -> Self {
         Self {
             mass: Json(body.mass),
             friction: Json(body.friction),
@@ -109,7 +116,7 @@ impl RigidBodyKeys {
         }
     }
 
-    pub fn build(&self) -> Result<RigidBody> {
+    fn build(&self, _: &Media) -> Result<RigidBody> {
         let mut body = RigidBody::new(self.mass.0).with_velocity(self.velocity.0);
         (body.friction, body.bounce) = (self.friction.0, self.bounce.0);
         (body.gravity, body.angular_velocity) = (self.gravity.0, self.angular_velocity.0.0);

@@ -1,24 +1,23 @@
 //! A scene that has been read and checked, and can be spawned any number of times.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
-use hecs::{Component, Entity, EntityBuilder};
+use hecs::{Component, EntityBuilder};
 
+use super::component_keys::Media;
 use super::components::Components;
 use super::definitions::Definitions;
-use super::list::{Extras, Row, TransformOverride};
+use super::entity_keys::Extras;
+use super::list::{Row, TransformOverride};
 use super::model_resolver::ModelResolver;
-use super::syntax::Object;
 use super::values::Json;
 use crate::assets::file::Watch;
-use crate::audio::Sound;
 use crate::error::{Error, Result};
 use crate::loaded::Loaded;
 use crate::material::Material;
 use crate::mesh::Mesh;
 use crate::scene::{Environment, Hidden, NoShadowCasting, NoShadowReceiving, Smooth};
-use crate::texture::Texture;
 
 /// Every index in it is in range.
 #[derive(Default)]
@@ -33,9 +32,7 @@ pub(super) struct Plan {
     pub parents: Vec<Option<u32>>,
     /// The keys that rows have no room for, by ascending index in the list.
     pub extras: Vec<(usize, Extras)>,
-    /// What those keys name, by the paths as they are written.
-    pub sounds: HashMap<String, Sound>,
-    pub textures: HashMap<String, Texture>,
+    pub media: Media,
     pub components: Components,
     /// The prefab of each entity that has a `scene`, by index in the list.
     pub prefabs: BTreeMap<usize, Loaded<Plan>>,
@@ -59,8 +56,6 @@ pub(super) struct PartRow {
     /// The index among the model's parts.
     pub part: usize,
     pub transform: TransformOverride,
-    /// Whether it says `"hidden": false`.
-    pub is_shown: bool,
 }
 
 impl Plan {
@@ -84,6 +79,7 @@ impl Plan {
         add(builder, row.spin);
         add(builder, row.tint);
         add(builder, row.is_smooth.then(Smooth::default));
+        add(builder, (row.hidden == Some(true)).then_some(Hidden));
         add(builder, row.no_shadow_casting.then_some(NoShadowCasting));
         add(builder, row.no_shadow_receiving.then_some(NoShadowReceiving));
         add(builder, row.mesh.map(|mesh| self.meshes[mesh as usize].clone()));
@@ -94,30 +90,7 @@ impl Plan {
     }
 
     pub fn add_extras(&self, extras: &Extras, builder: &mut EntityBuilder) -> Result {
-        add(builder, extras.tween.as_deref().map(|Object(it)| it.build()).transpose()?);
-        add(builder, extras.camera.as_ref().map(|Object(camera)| camera.build()).transpose()?);
-        add(builder, extras.sun.as_ref().map(|Object(sun)| sun.build()));
-        add(builder, extras.point_light.as_ref().map(|Object(light)| light.build()));
-        add(builder, extras.spot_light.as_ref().map(|Object(light)| light.build()).transpose()?);
-        add(builder, extras.collider.as_ref().map(|Object(solid)| solid.build()).transpose()?);
-        add(builder, extras.character.as_ref().map(|Object(it)| it.build()));
-        add(builder, extras.rigid_body.as_deref().map(|Object(it)| it.build()).transpose()?);
-        add(builder, extras.viewport.map(|Json(viewport)| viewport));
-        add(builder, extras.fly_control.as_deref().map(|Object(it)| it.build()).transpose()?);
-        add(builder, extras.orbit_control.as_deref().map(|Object(it)| it.build()).transpose()?);
-        // Its target may not exist yet.
-        let follow = extras.follow_control.as_deref().map(|Object(it)| it.build(Entity::DANGLING));
-        add(builder, follow.transpose()?);
-        add(builder, (extras.hidden == Some(true)).then_some(Hidden));
-        add(builder, extras.layers.as_ref().map(|layers| layers.build()).transpose()?);
-        add(builder, extras.tree_tint.as_deref().map(|Object(it)| it.build()));
-        add(builder, extras.billboard.as_ref().map(|Object(it)| it.build()).transpose()?);
-        if let Some(Object(keys)) = extras.emitter.as_deref() {
-            builder.add(keys.build(keys.texture.as_ref().map(|path| self.textures[path].clone()))?);
-        }
-        if let Some(Object(keys)) = extras.sound.as_deref() {
-            builder.add(keys.build(&self.sounds[&keys.file])?);
-        }
+        extras.build(&self.media, builder)?;
         self.components.read(&extras.components, builder)
     }
 }

@@ -4,9 +4,13 @@ use std::ops::Not;
 
 use serde::{Deserialize, Serialize};
 
+use super::component_keys::{ComponentKeys, Media, Revision, Saving};
 use super::values::Json;
 use crate::audio::{AudioSource, Progress, Sound, valid_pitch, valid_volume};
 use crate::error::{Error, Result};
+
+/// The keys that a voice follows while it plays. An edit of any other starts it again.
+const LIVE_KEYS: [&str; 4] = ["volume", "pitch", "near", "far"];
 
 #[derive(Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
@@ -36,9 +40,38 @@ pub(super) struct SoundKeys {
     finished: bool,
 }
 
+impl ComponentKeys for SoundKeys {
+    type Component = AudioSource;
+
+    fn of(source: &AudioSource) -> Self {
+        Self::new(source, String::new(), Progress::default())
+    }
+
+    fn build(&self, media: &Media) -> Result<AudioSource> {
+        self.playing(media.sounds.get(&self.file).ok_or("sound: its `file` is not loaded")?)
+    }
+
+    fn rebuild(
+        &self,
+        &Revision { own, fresh, change }: &Revision<'_, AudioSource>,
+    ) -> Result<AudioSource> {
+        let recorded = if change.within("file").is_real() { fresh } else { own };
+        let mut source = self.playing(&recorded.sound)?;
+        if change.keys().all(|key| LIVE_KEYS.contains(&key)) {
+            source.carry_on_from(own);
+        }
+        Ok(source)
+    }
+
+    fn saved(source: &AudioSource, saving: &mut Saving<'_, '_>) -> Result<Option<Self>> {
+        let file = saving.files.sound(&source.sound)?;
+        Ok(Some(Self::new(source, file, saving.audio.progress(source))))
+    }
+}
+
 impl SoundKeys {
     /// The volume and the pitch are written as they are played.
-    pub fn of(source: &AudioSource, file: String, progress: Progress) -> Self {
+    fn new(source: &AudioSource, file: String, progress: Progress) -> Self {
         let plain = AudioSource::new(&source.sound);
         Self {
             file,
@@ -56,7 +89,7 @@ impl SoundKeys {
         }
     }
 
-    pub fn build(&self, sound: &Sound) -> Result<AudioSource> {
+    fn playing(&self, sound: &Sound) -> Result<AudioSource> {
         let mut source = AudioSource::new(sound);
         source.volume = Json::or(self.volume, source.volume);
         source.pitch = Json::or(self.pitch, source.pitch);

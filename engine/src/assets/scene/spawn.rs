@@ -127,7 +127,7 @@ impl Plan {
         add(&mut builder, world.get::<&MorphWeights>(part).ok().map(|it| MorphWeights::clone(&it)));
         self.override_part(index, &mut builder);
         _ = world.insert(part, builder.build());
-        if self.parts[&index].is_shown {
+        if self.rows[index].hidden == Some(false) {
             _ = world.remove_one::<Hidden>(part);
         }
         self.resolver.spawn(index, part, world);

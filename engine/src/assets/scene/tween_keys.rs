@@ -3,6 +3,7 @@
 use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
+use super::component_keys::{ComponentKeys, Media};
 use super::syntax::Object;
 use super::values::Json;
 use crate::error::Result;
@@ -36,8 +37,10 @@ struct StartKeys {
     scale: Json<Vec3>,
 }
 
-impl TweenKeys {
-    pub fn of(tween: &Tween) -> Self {
+impl ComponentKeys for TweenKeys {
+    type Component = Tween;
+
+    fn of(tween: &Tween) -> Self {
         let start = |Transform { position, rotation, scale }| {
             Object(StartKeys {
                 position: Json(position),
@@ -59,7 +62,7 @@ impl TweenKeys {
         }
     }
 
-    pub fn build(&self) -> Result<Tween> {
+    fn build(&self, _: &Media) -> Result<Tween> {
         if self.seconds.0 < 0.0 || self.delay.0 < 0.0 {
             return Err("tween: `seconds` and `delay` must be 0 or more".into());
         }
