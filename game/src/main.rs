@@ -30,7 +30,11 @@ fn main() -> Result {
         ),
         Flag::value::<PathBuf>("bindings", "FILE", "Rebind the controls from this file"),
         Flag::value::<PathBuf>("save-bindings", "FILE", "Write the controls to this file and exit"),
+        Flag::value::<PathBuf>("describe", "FILE", "List what is in a model, and exit"),
     ])?;
+    if let Some(file) = options.flag::<PathBuf>("describe")? {
+        return describe(&Model::load(file)?);
+    }
     if options.scene.is_some() {
         return launch(App::with_options((), options)?, |_| Ok(()));
     }
@@ -44,6 +48,16 @@ fn main() -> Result {
         menus::add(&mut app);
     }
     launch(app, print_score)
+}
+
+fn describe(model: &Model) -> Result {
+    let warnings = model.warnings().iter().map(|warning| format!("warning: {warning}\n"));
+    let text = model.describe() + &String::from_iter(warnings);
+    match io::stdout().write_all(text.as_bytes()) {
+        // A reader such as `head` may have seen enough.
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
+    }
 }
 
 fn print_score(app: &mut App<round::Round>) -> Result {

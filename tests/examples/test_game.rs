@@ -9,6 +9,7 @@ fn main() -> Result {
         Flag::switch("typo", "Read actions that were never bound"),
         Flag::switch("shaders", "Have what a scene file cannot hold"),
         Flag::switch("excess", "Have more of everything than the limits allow"),
+        Flag::switch("mistakes", "Have components that do nothing where they are"),
         Flag::switch("stall", "Never finish saving the scene"),
         Flag::switch("last-calls", "Count the last calls in left.json and ended.json"),
         Flag::value::<u64>("fail-at", "FRAME", "Return an error from a system"),
@@ -39,6 +40,9 @@ fn main() -> Result {
     if is_on("excess") {
         exceed_limits(&mut app)?;
     }
+    if is_on("mistakes") {
+        make_mistakes(&mut app.world)?;
+    }
     if is_on("stall") {
         app.register_component::<Stall>("stall")?;
         app.world.spawn((Stall,));
@@ -56,6 +60,22 @@ fn main() -> Result {
         app.run()?;
         App::with_options((), options)?.run()?;
         println!("{} frames, {} entities", app.time.frame(), app.world.len());
+    }
+    Ok(())
+}
+
+/// Makes each one twice.
+fn make_mistakes(world: &mut World) -> Result {
+    let model = Model::load("a.obj")?;
+    for _ in 0..2 {
+        world.spawn((Mesh::cube(),));
+        world.spawn((PointLight::default(),));
+        world.spawn((Transform::IDENTITY, model.clone()));
+        let tinted = world.spawn((Transform::IDENTITY, Tint(Color::BLACK)));
+        model.spawn(world, tinted)?;
+        let gone = world.spawn((Transform::IDENTITY,));
+        model.spawn(world, gone)?;
+        world.despawn(gone)?;
     }
     Ok(())
 }

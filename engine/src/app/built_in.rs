@@ -84,6 +84,7 @@ fn follow(ctx: &mut AnyContext) {
 
 fn place_children(ctx: &mut AnyContext, _: &mut [u32]) {
     ctx.hierarchy.update(&ctx.world, &ctx.workers);
+    ctx.mistakes.warn(&ctx.world, &ctx.hierarchy, &ctx.scenes);
 }
 
 fn emit_particles(ctx: &mut AnyContext, _: &mut [u32]) {

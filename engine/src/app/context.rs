@@ -8,6 +8,7 @@ use hecs::{Entity, Query, World};
 
 use super::commands::Commands;
 use super::events::Events;
+use super::mistakes::Mistakes;
 use super::options::Options;
 use super::resources::Resources;
 use super::statistics::Statistics;
@@ -81,6 +82,7 @@ pub struct Context<S: ?Sized = ()> {
     /// The count of this thread's reloads that the world has caught up with.
     pub(super) reloads_seen: u64,
     pub(super) statistics: Statistics,
+    pub(super) mistakes: Mistakes,
     options: Options,
     pub(super) size: (u32, u32),
     pub(super) quitting: bool,
@@ -146,6 +148,7 @@ impl Context {
             reload_error: None,
             reloads_seen: 0,
             statistics: Statistics::new(options.stats.is_some()),
+            mistakes: Mistakes::default(),
             size: options.size,
             options,
             quitting: false,
@@ -185,6 +188,7 @@ impl Context {
             reload_error: self.reload_error,
             reloads_seen: self.reloads_seen,
             statistics: self.statistics,
+            mistakes: self.mistakes,
             options: self.options,
             size: self.size,
             quitting: self.quitting,

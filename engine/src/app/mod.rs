@@ -9,6 +9,8 @@ mod context;
 mod drawing;
 mod driver;
 mod events;
+mod explanation;
+mod mistakes;
 #[cfg(feature = "navigation")]
 mod navigation;
 mod options;

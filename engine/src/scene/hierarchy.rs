@@ -51,6 +51,23 @@ pub(crate) fn ancestry(world: &World, entity: Entity) -> impl Iterator<Item = En
     std::iter::successors(Some(entity), parent).take(world.len() as usize)
 }
 
+/// An entity and all below it, with parents before their children.
+pub(crate) fn tree(world: &World, root: Entity) -> Vec<Entity> {
+    let mut children = world.query::<(&Parent, Entity)>();
+    // Leaving the root out breaks any ring that it is in.
+    let others = children.iter().filter(|&(_, child)| child != root);
+    let mut links = Vec::from_iter(others.map(|(parent, child)| (parent.0, child)));
+    links.sort_unstable();
+    let mut tree = vec![root];
+    let mut visited = 0;
+    while let Some(&parent) = tree.get(visited) {
+        let own = links[links.partition_point(|link| link.0 < parent)..].iter();
+        tree.extend(own.take_while(|link| link.0 == parent).map(|link| link.1));
+        visited += 1;
+    }
+    tree
+}
+
 #[derive(Clone, Copy)]
 enum Place {
     At(Affine3),
@@ -68,6 +85,8 @@ pub(crate) struct Hierarchy {
     /// By entity id, an index into `children`. It may be stale, so the entity there is compared.
     slots: Vec<AtomicU32>,
     chain: Vec<usize>,
+    /// Whether any child has lost its parent.
+    pub has_orphans: bool,
 }
 
 impl Hierarchy {
@@ -77,6 +96,7 @@ impl Hierarchy {
         let room =
             families.map(|archetype| (archetype.len() as usize).next_multiple_of(BATCH)).sum();
         self.children.resize(room, (Entity::DANGLING, Place::Nowhere));
+        self.has_orphans = false;
         if room == 0 {
             return;
         }
@@ -140,6 +160,7 @@ impl Hierarchy {
         workers: &Workers,
     ) -> (usize, bool) {
         let (slots_needed, any_pending) = (AtomicUsize::new(0), AtomicBool::new(false));
+        let has_orphans = AtomicBool::new(false);
         let mut query = world.query::<(Entity, Option<&Transform>, &Parent)>();
         let batches = query.iter_batched(BATCH as u32).zip(self.children.chunks_mut(BATCH));
         workers.for_each(batches.enumerate(), |(index, (batch, places))| {
@@ -149,8 +170,10 @@ impl Hierarchy {
             for (entity, transform, &Parent(parent)) in batch {
                 if parent != last.0 {
                     last = (parent, follow(links, parent, SHORT_CHAIN));
-                    if matches!(last.1, Place::Pending) {
-                        any_pending.store(true, Relaxed);
+                    match last.1 {
+                        Place::Pending => any_pending.store(true, Relaxed),
+                        Place::Nowhere => has_orphans.store(true, Relaxed),
+                        Place::At(_) => {}
                     }
                 }
                 let own = transform.map_or(Affine3::IDENTITY, Transform::affine);
@@ -164,6 +187,7 @@ impl Hierarchy {
             places[filled..].fill((Entity::DANGLING, Place::Nowhere));
             slots_needed.fetch_max(highest_id as usize + 1, Relaxed);
         });
+        self.has_orphans = has_orphans.into_inner();
         (slots_needed.into_inner(), any_pending.into_inner())
     }
 

@@ -1,6 +1,7 @@
 //! glTF and OBJ files.
 
 mod contents;
+mod description;
 mod gltf;
 mod handle;
 mod images;

@@ -8,6 +8,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::components::Components;
+use super::instance::PrefabInstance;
 use super::live_scene::{LiveScene, LoadedScene, SceneId};
 use super::load::{self, Loader, PrefabFile, ReadScene};
 use super::prefab::Prefab;
@@ -193,6 +194,12 @@ impl Scenes {
             }
         }
         outcomes
+    }
+
+    /// Whether an entity is one of the list of a scene or a prefab.
+    pub fn lists(&self, world: &World, entity: Entity) -> bool {
+        self.live.iter().any(|scene| scene.entities.contains(&entity))
+            || world.query::<&PrefabInstance>().iter().any(|it| it.entities.contains(&entity))
     }
 
     /// The error of a scene whose latest edit did not load.
