@@ -180,8 +180,10 @@ fn lead_foes(ctx: &mut Context<Game>) -> Result {
 /// Speeds a fighter up along `way`, turns it towards `facing`, and moves its legs to match.
 fn walk(ctx: &mut Context<Game>, entity: Entity, way: Vec3, facing: Vec3) -> Result {
     let seconds = ctx.time.delta();
+    // With `--inspect`, this has a slider.
+    let speed_up = ctx.tweak("acceleration", 30.0) * seconds;
     let fighter = ctx.world.query_one_mut::<&Fighter>(entity)?;
-    let run = fighter.velocity.with_y(0.0).move_towards(way * fighter.speed, 30.0 * seconds);
+    let run = fighter.velocity.with_y(0.0).move_towards(way * fighter.speed, speed_up);
     let fall = fighter.velocity.y - 20.0 * seconds;
     let slide = ctx.move_and_slide(entity, run.with_y(fall))?;
 

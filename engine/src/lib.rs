@@ -23,6 +23,7 @@
 //! | menus and panels | [`Ui`], [`Theme`] |
 //! | a game's parts | [`Resources`], [`Events`], [`App::add_system_if`], [`Timer`], [`Random`] |
 //! | sound | [`Audio`], [`Sound`], [`AudioSource`] |
+//! | finding mistakes | [`Options::inspect`], [`Context::explain`], [`Context::tweak`], [`Model::describe`] |
 //! | running and testing | [`Options`], [`Frame`], [`RenderSettings`], [`limits`] |
 //!
 //! Space is right-handed, with +Y up and -Z forward. Angles are radians. The manual is in the
@@ -32,7 +33,7 @@
 //!
 //! `window` opens real windows and sound devices, and `gamepad` reads real pads; both are on by default. On Linux,
 //! `gamepad` needs libudev-dev to build. With neither, the engine needs no system library.
-//! The decoders `compressed-sound`, `draco` and `webp` are on by default too.
+//! The decoders `compressed-sound`, `draco` and `webp` are on by default too, and so is the `inspector`.
 //! Three are off by default: `ktx2` reads KTX2 textures, `navigation` finds paths, and `rigid-bodies` adds the component `RigidBody`.
 
 #![warn(missing_docs)]
@@ -70,6 +71,8 @@ mod workers;
 
 pub use {glam, hecs};
 
+#[cfg(feature = "inspector")]
+pub use app::Inspector;
 pub use app::{
     App, Commands, Context, Events, Flag, Options, Reloaded, Resources, Stage, SystemResult, Time,
     Timer, WindowSettings,
@@ -155,6 +158,6 @@ mod manual {
         models "models.md", scene_format "scene-format.md", testing "testing.md",
         menus "menus.md", sound "sound.md", tutorial "tutorial.md", concepts "concepts.md",
         structure "structure.md", shaders "shaders.md", cameras "cameras.md",
-        particles "particles.md", web "web.md"
+        particles "particles.md", web "web.md", inspector "inspector.md"
     );
 }

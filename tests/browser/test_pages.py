@@ -12,7 +12,7 @@ import wave
 from typing import Any
 
 from PIL import Image
-from selenium.webdriver import ActionChains
+from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.by import By
 
 from browser import ROOT, BrowserTest, wait_for
@@ -116,6 +116,25 @@ class Playing(BrowserTest):
         self.wait_frames()
         self.leave()
         return self.saved("stats.json")
+
+    def test_the_inspector_saves_an_edit_and_keeps_the_comments(self) -> None:
+        level = """{"version": 1, "entities": [
+            {"position": [0, 0, 6], "camera": {}}, // the eye
+            {"mesh": "cube", "position": [0, 0, 0]}
+        ]}"""
+        self.resize(960, 540)
+        self.open("--scene level.json --inspect", {"level.json": level.encode()}, game="viewer")
+        # A click selects the cube, and a drag of its X handle moves it.
+        for start, end in [((470, 280), (470, 280)), ((550, 270), (628, 270))]:
+            steps = [("mouseMoved", start), ("mousePressed", start), ("mouseMoved", end)]
+            for kind, point in [*steps, ("mouseReleased", end)]:
+                self.mouse(kind, *point)
+                self.wait_frames()
+        save = ActionChains(self.browser).key_down(Keys.CONTROL).send_keys("s").key_up(Keys.CONTROL)
+        save.perform()
+        self.wait_frames()
+        saved = self.js("return localStorage['cubelet:cubelet-game:level.json']")
+        self.assertEqual(saved, level.replace("[0, 0, 0]", "[1, 0, 0]"))
 
     def test_keys_fly_and_build_and_the_title_follows(self) -> None:
         self.start()

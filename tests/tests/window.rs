@@ -121,6 +121,25 @@ fn a_scale_factor_leaves_the_frame_in_real_pixels() {
 
 #[test]
 #[ignore = "needs Xvfb and xdotool"]
+fn a_recording_keeps_the_inspectors_edits_and_neither_its_input_nor_its_pauses() {
+    let mut desk = Desk::open("--scene scene.json --size 960x540 --inspect");
+    // A pause, a click on the cube in the middle, a drag of its X handle, and a flight.
+    desk.xdotool("key p mousemove 470 280 click 1 sleep 0.5 mousemove 550 270 mousedown 1");
+    desk.xdotool("sleep 0.5 mousemove 400 270 sleep 0.5 mouseup 1 key w sleep 0.5");
+    let paused = desk.studio.text("run");
+    desk.xdotool("sleep 0.2");
+    assert_eq!(desk.studio.text("run"), paused);
+    desk.xdotool("key F12");
+    desk.wait_for_input(r#""path":["position"]"#);
+    desk.stop();
+    assert!(!desk.studio.text("run").contains(r#"["W",true]"#));
+    let last = desk.studio.picture("last.png");
+    assert!(last == headless(&desk.studio, "--replay run").0);
+    assert!(last != still(&desk.studio, 960, 540));
+}
+
+#[test]
+#[ignore = "needs Xvfb and xdotool"]
 fn keys_fly_the_mouse_looks_and_a_replay_gives_the_same_picture() {
     let mut desk = Desk::open(VIEW);
     desk.xdotool("keydown s");

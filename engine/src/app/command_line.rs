@@ -103,6 +103,7 @@ fn built_in() -> Vec<Arg> {
         option("size", "WxH", "The frame's size in pixels [default: 1280x720]").value_parser(size),
         switch("fullscreen", "Start with the window covering its display"),
         switch("mute", "Open no sound device"),
+        switch("inspect", "Open the inspector, which F12 closes and opens"),
         option(
             "render-scale",
             "SHARE",
@@ -171,6 +172,7 @@ fn read(given: &ArgMatches, own: &[Arg]) -> Options {
             .unwrap_or(default.size),
         fullscreen: switch("fullscreen"),
         mute: switch("mute"),
+        inspect: switch("inspect"),
         threads: number("threads").map(|threads| threads as usize),
         simd: engines("simd")
             .and_then(|given| given.get_one("simd").copied())

@@ -13,6 +13,7 @@ use super::options::Options;
 use super::resources::Resources;
 use super::statistics::Statistics;
 use super::time::Time;
+use super::tweaks::Tweaks;
 use crate::assets::{ModelInstance, SceneId, Scenes};
 use crate::audio::Audio;
 use crate::error::{Error, Result};
@@ -83,6 +84,7 @@ pub struct Context<S: ?Sized = ()> {
     pub(super) reloads_seen: u64,
     pub(super) statistics: Statistics,
     pub(super) mistakes: Mistakes,
+    pub(super) tweaks: Tweaks,
     options: Options,
     pub(super) size: (u32, u32),
     pub(super) quitting: bool,
@@ -117,6 +119,9 @@ impl Default for WindowSettings {
 impl Context {
     pub(super) fn new(options: Options) -> Result<Self> {
         Frame::check_size(options.size.0, options.size.1)?;
+        if options.inspect && !cfg!(feature = "inspector") {
+            return Err("--inspect needs Cubelet's Cargo feature `inspector`".into());
+        }
         Ok(Self {
             world: World::new(),
             commands: Commands::default(),
@@ -149,6 +154,7 @@ impl Context {
             reloads_seen: 0,
             statistics: Statistics::new(options.stats.is_some()),
             mistakes: Mistakes::default(),
+            tweaks: Tweaks::default(),
             size: options.size,
             options,
             quitting: false,
@@ -189,6 +195,7 @@ impl Context {
             reloads_seen: self.reloads_seen,
             statistics: self.statistics,
             mistakes: self.mistakes,
+            tweaks: self.tweaks,
             options: self.options,
             size: self.size,
             quitting: self.quitting,
@@ -247,6 +254,21 @@ impl<S: ?Sized> Context<S> {
     /// hit. Any other entity is its own root.
     pub fn model_root(&self, entity: Entity) -> Entity {
         ModelInstance::root_of(&self.world, entity)
+    }
+
+    /// A number that the inspector has a slider for. It is `default` until that is moved, and a recording
+    /// keeps each move. Calls with the same name share one slider.
+    ///
+    /// ```
+    /// # let ctx = cubelet::App::new();
+    /// let upward = ctx.tweak("jump speed", 6.0);
+    /// # assert_eq!(upward, 6.0);
+    /// ```
+    pub fn tweak(&self, name: &str, default: f32) -> f32 {
+        if self.options.inspect {
+            self.tweaks.note(name, default);
+        }
+        self.tweaks.get(name, default)
     }
 
     /// What was drawn and culled in the last finished frame.

@@ -8,8 +8,13 @@ use std::ops::{Deref, DerefMut};
 use glam::UVec2;
 
 use super::context::AnyContext;
+#[cfg(feature = "inspector")]
+use super::inspector::Inspector;
+use super::options::Options;
 use super::schedule::{Game, Schedule, Stage};
 use super::{built_in, cameras, drawing, time};
+#[cfg(feature = "inspector")]
+use crate::assets::Editor;
 use crate::clock::Instant;
 use crate::error::Result;
 use crate::frame::Frame;
@@ -22,11 +27,57 @@ pub(crate) struct Driver {
     pub(super) frame: Frame,
     /// Whether anything but `draw_data` has drawn it.
     has_own_frame: bool,
+    #[cfg(feature = "inspector")]
+    pub(super) inspector: Option<Box<Inspector>>,
+    /// A replay needs it too, for the edits that the inspector has made.
+    #[cfg(feature = "inspector")]
+    pub(super) editor: Editor,
 }
 
 impl Driver {
-    pub(super) fn new() -> Self {
-        Self { schedule: built_in::schedule(), frame: Frame::default(), has_own_frame: false }
+    #[cfg_attr(
+        not(feature = "inspector"),
+        expect(unused_variables, reason = "only the inspector is optional")
+    )]
+    pub(super) fn new(options: &Options) -> Self {
+        Self {
+            schedule: built_in::schedule(),
+            frame: Frame::default(),
+            has_own_frame: false,
+            #[cfg(feature = "inspector")]
+            inspector: options.inspect.then(|| Box::new(Inspector::new())),
+            #[cfg(feature = "inspector")]
+            editor: Editor::default(),
+        }
+    }
+
+    /// With no `pixels`, it draws to its own frame.
+    fn run_frame(
+        &mut self,
+        game: &mut dyn Game,
+        seconds: f32,
+        pixels: Option<&mut [u32]>,
+    ) -> Result {
+        time::check_length(seconds)?;
+        let (width, height) = game.context().size();
+        let pixels = pixels.unwrap_or_else(|| self.frame.resize(width, height));
+        let mut run = |game: &mut dyn Game, pixels: &mut [u32]| {
+            run_stages(game, &mut self.schedule, seconds, pixels)
+        };
+        #[cfg(feature = "inspector")]
+        if let Some(inspector) = &mut self.inspector {
+            if inspector.show_held_frame(game.context(), pixels) {
+                return Ok(());
+            }
+            return as_frame(game, &mut |game| {
+                // While it is open, it draws the frame itself, perhaps through its own camera.
+                let for_game = if inspector.is_open() { &mut [] } else { &mut *pixels };
+                inspector.survive(run(game, for_game))?;
+                inspector.draw(game.context(), pixels);
+                Ok(())
+            });
+        }
+        as_frame(game, &mut |game| run(game, pixels))
     }
 }
 
@@ -49,16 +100,15 @@ impl dyn AnyApp {
     }
 
     pub fn step(&mut self, seconds: f32) -> Result {
-        let (width, height) = self.size();
         let (driver, game) = self.parts_mut();
         driver.has_own_frame = true;
-        run_frame(game, &mut driver.schedule, seconds, driver.frame.resize(width, height))
+        driver.run_frame(game, seconds, None)
     }
 
     /// Runs one frame, and draws it to `pixels`, which are as many as the context's size says, or none.
     pub fn step_into(&mut self, seconds: f32, pixels: &mut [u32]) -> Result {
         let (driver, game) = self.parts_mut();
-        run_frame(game, &mut driver.schedule, seconds, pixels)
+        driver.run_frame(game, seconds, Some(pixels))
     }
 
     pub fn draw(&mut self) {
@@ -109,16 +159,12 @@ impl DerefMut for dyn AnyApp {
     }
 }
 
-fn run_frame(
-    game: &mut dyn Game,
-    schedule: &mut Schedule,
-    seconds: f32,
-    pixels: &mut [u32],
-) -> Result {
-    time::check_length(seconds)?;
+/// Times the `work` of a frame, and ends the frame even if that fails.
+fn as_frame(game: &mut dyn Game, work: &mut dyn FnMut(&mut dyn Game) -> Result) -> Result {
     let workers = game.context().workers.clone();
-    let (_span, start) = (workers.span(SpanKind::Frame, "frame"), Instant::now());
-    let outcome = run_stages(game, schedule, seconds, pixels);
+    let _span = workers.span(SpanKind::Frame, "frame");
+    let start = Instant::now();
+    let outcome = work(game);
     let context = game.context();
     context.end_frame();
     context.statistics.end_frame(start.elapsed());

@@ -10,6 +10,9 @@ mod drawing;
 mod driver;
 mod events;
 mod explanation;
+#[cfg(feature = "inspector")]
+mod inspector;
+mod interventions;
 mod mistakes;
 #[cfg(feature = "navigation")]
 mod navigation;
@@ -24,6 +27,7 @@ mod stepping;
 mod time;
 mod timer;
 mod trace_file;
+mod tweaks;
 mod viewer;
 
 pub use command_line::Flag;
@@ -31,6 +35,8 @@ pub use commands::Commands;
 pub use context::{Context, WindowSettings};
 pub(crate) use driver::AnyApp;
 pub use events::Events;
+#[cfg(feature = "inspector")]
+pub use inspector::Inspector;
 pub use options::Options;
 pub use resources::Resources;
 pub use scenes::Reloaded;

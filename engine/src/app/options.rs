@@ -30,6 +30,8 @@ pub struct Options {
     pub fullscreen: bool,
     /// Opens no sound device. Voices play all the same, unheard.
     pub mute: bool,
+    /// Starts with the inspector open, and lets F12 close and open it. It needs the Cargo feature `inspector`.
+    pub inspect: bool,
     /// How many threads work on a frame. The default, `None`, is one for each core.
     pub threads: Option<usize>,
     /// The default is the fastest level.
@@ -80,6 +82,7 @@ impl Default for Options {
             size: (1280, 720),
             fullscreen: false,
             mute: false,
+            inspect: false,
             threads: None,
             simd: SimdLevel::default(),
             settings: RenderSettings::default(),

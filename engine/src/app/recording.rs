@@ -51,6 +51,12 @@ pub(crate) struct FrameInput {
     /// How far each scene that is being read in the background has got.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub loading: Vec<f32>,
+    /// The tweaks that the inspector has moved since the last frame.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub tweaks: BTreeMap<String, f32>,
+    /// The edits that it has made to the level since then.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub edits: Vec<serde_json::Value>,
 }
 
 pub(crate) struct Recorder {

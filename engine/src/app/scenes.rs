@@ -167,6 +167,12 @@ impl<S: ?Sized> Context<S> {
         }
     }
 
+    #[cfg(feature = "inspector")]
+    pub(super) fn level(&mut self) -> crate::assets::Level<'_> {
+        let Self { world, environment, scenes, .. } = self;
+        crate::assets::Level { world, environment, scenes }
+    }
+
     fn after_loading(&mut self, loaded: &LoadedScene) {
         self.physics.invalidate();
         loaded.warnings.iter().for_each(warn);

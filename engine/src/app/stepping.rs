@@ -92,8 +92,9 @@ impl<S: 'static> App<S> {
     ) -> Result<Self> {
         let mut context = Context::new(options)?;
         let state = setup(&mut context)?;
+        let driver = Driver::new(context.options());
         let game = TypedGame { context: context.replace_state(state), systems: Vec::new() };
-        Ok(Self { game, driver: Driver::new(), on_leave: Vec::new(), at_end: None })
+        Ok(Self { game, driver, on_leave: Vec::new(), at_end: None })
     }
 
     /// Runs `system` in `stage`, after those added before it. It returns `()` or a [`Result`],
@@ -129,11 +130,13 @@ impl<S: 'static> App<S> {
 
     /// Runs one frame that lasts `seconds`, and draws it to [`App::frame`].
     pub fn step(&mut self, seconds: f32) -> Result {
+        self.as_any().inspect_without_runner(seconds);
         self.as_any().step(seconds)
     }
 
     /// Like [`App::step`], but draws nothing, and leaves [`App::frame`] as it is.
     pub fn step_without_drawing(&mut self, seconds: f32) -> Result {
+        self.as_any().inspect_without_runner(seconds);
         self.as_any().step_into(seconds, &mut [])
     }
 
@@ -172,6 +175,12 @@ impl<S: 'static> App<S> {
     /// The name and time of each stage of the pipeline in the last frame, in order.
     pub fn pipeline_times(&self) -> impl Iterator<Item = (&'static str, Duration)> {
         self.statistics.pipeline.iter().map(|(name, time)| (*name, time.last))
+    }
+
+    /// The inspector, if [`Options::inspect`] is on.
+    #[cfg(feature = "inspector")]
+    pub fn inspector(&mut self) -> Option<&mut super::inspector::Inspector> {
+        self.driver.inspector.as_deref_mut()
     }
 
     fn as_any(&mut self) -> &mut dyn AnyApp {

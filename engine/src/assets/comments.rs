@@ -6,6 +6,17 @@ use std::borrow::Cow;
 /// `text` without `//` and `/* */` comments, and without commas before `]` and `}`. A comment that never
 /// ends is left in, for the parser to point at.
 pub(super) fn blank_out(text: &str) -> Cow<'_, str> {
+    blank_out_with(text, |_| 1)
+}
+
+/// Like [`blank_out`], but everything keeps its offset in bytes, and not its column.
+#[cfg(feature = "inspector")]
+pub(super) fn blank_out_bytes(text: &str) -> Cow<'_, str> {
+    blank_out_with(text, char::len_utf8)
+}
+
+/// `spaces` says how many take the place of a character.
+fn blank_out_with(text: &str, spaces: fn(char) -> usize) -> Cow<'_, str> {
     let bytes = text.as_bytes();
     let mut blanks = Vec::new();
     // The latest comma that follows a value, while nothing but comments and spaces follow it.
@@ -37,7 +48,10 @@ pub(super) fn blank_out(text: &str) -> Cow<'_, str> {
     for blank in blanks {
         strict.push_str(&text[copied..blank.start]);
         copied = blank.end;
-        strict.extend(text[blank].chars().map(|letter| if letter == '\n' { letter } else { ' ' }));
+        for letter in text[blank].chars() {
+            let blank = if letter == '\n' { letter } else { ' ' };
+            strict.extend(std::iter::repeat_n(blank, spaces(letter)));
+        }
     }
     Cow::Owned(strict + &text[copied..])
 }

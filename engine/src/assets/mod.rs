@@ -26,6 +26,8 @@ pub(crate) use model::update_instances;
 pub use model::{Model, ModelInstance};
 pub(crate) use replacements::Replacements;
 pub use saved_game::{load_json, save_json};
+#[cfg(feature = "inspector")]
+pub(crate) use scene::{Edit, Editor, Key, Level, print};
 pub(crate) use scene::{LoadedScene, Reload, SceneId, Scenes, ViewerControl, check_scene_name};
 pub use scene::{Prefab, PrefabInstance};
 pub(crate) use sound::WavWriter;

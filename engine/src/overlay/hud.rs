@@ -193,6 +193,11 @@ impl Hud {
 
     pub(crate) fn clear(&mut self) {
         self.had_world_items = self.items.iter().any(HudItem::is_in_world);
+        self.discard_items();
+    }
+
+    /// Like `clear`, after a picture that was no frame of the game.
+    pub(crate) fn discard_items(&mut self) {
         // The next frame's first text gets the memory of this one's first.
         for item in self.items.drain(..).rev() {
             if let Content::Text { mut letters, .. } = item.content {

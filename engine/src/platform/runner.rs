@@ -135,8 +135,16 @@ impl Runner {
         let (old_size, screen_size) = (app.size(), screen.as_ref().and_then(|it| it.size()));
         // Without a screen, the clock must have no say in what the game does.
         let loading = if screen.is_some() { app.scenes.poll_preloads() } else { Vec::new() };
-        let seconds = self.feed(app, seconds.min(LONGEST_FRAME), screen_size, loading)?;
-        let is_last = self.stopping || self.length.is_some_and(|it| self.frames_done + 1 >= it);
+        let mut seconds = seconds.min(LONGEST_FRAME);
+        // While the inspector has paused the game, it is only drawn, and that is no frame of the run.
+        let is_paused = app.inspect(&mut self.input, seconds, !self.stopping);
+        if !is_paused {
+            seconds = self.feed(app, seconds, screen_size, loading)?;
+        } else if let Some((width, height)) = screen_size.filter(|_| !self.is_replay()) {
+            app.resize(width, height)?;
+        }
+        let is_at_end = !is_paused && self.length.is_some_and(|it| self.frames_done + 1 >= it);
+        let is_last = self.stopping || is_at_end;
         self.seconds_to_reload -= seconds;
         if is_last {
             app.reload_error = None;
@@ -166,8 +174,10 @@ impl Runner {
                 }
             }
         }
-        self.frames_done += 1;
-        self.write_sound(app)?;
+        if !is_paused {
+            self.frames_done += 1;
+            self.write_sound(app)?;
+        }
         Ok(is_last || app.is_quitting())
     }
 
@@ -184,11 +194,14 @@ impl Runner {
         let render_scale = app.render_scale.target_rate.filter(|&rate| rate > 0.0).map(|rate| {
             self.resolution.next(app.render_scale.scale, app.frame_time().as_secs_f32(), rate)
         });
+        let size = size.unwrap_or(app.size());
         let mut frame =
-            FrameInput { seconds, size: size.unwrap_or(app.size()), input, render_scale, loading };
+            FrameInput { seconds, size, input, render_scale, loading, ..FrameInput::default() };
         if let Some(replay) = &mut self.replay {
             frame = replay.next().unwrap_or(FrameInput { size: app.size(), ..Default::default() });
+            app.repeat_interventions(&frame)?;
         }
+        app.add_interventions(&mut frame, self.is_replay());
         if self.length == Some(0) && self.frames_to_skip == 0 {
             frame.seconds = 0.0;
             frame.input.clear();

@@ -20,7 +20,7 @@ pub enum Handedness {
 
 impl Handedness {
     /// The Z of the camera's own forward axis.
-    fn forward_z(self) -> f32 {
+    pub(crate) fn forward_z(self) -> f32 {
         match self {
             Self::Right => -1.0,
             Self::Left => 1.0,

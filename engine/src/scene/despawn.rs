@@ -18,6 +18,9 @@ const MOST_SCANS: usize = 32;
 const SMALL_WIDTH: usize = 4;
 const SMALL_DEPTH: usize = 4;
 
+/// All that is left of an entity which the inspector has deleted, for as long as that can be undone.
+pub(crate) struct Deleted;
+
 /// Despawns `roots` and everything below them, depth first.
 pub(crate) fn despawn_trees(world: &mut World, roots: impl IntoIterator<Item = Entity>) {
     let mut stack = Vec::from_iter(roots.into_iter().filter(|&root| world.contains(root)));

@@ -49,6 +49,8 @@ impl CameraView {
 #[derive(Default)]
 pub(crate) struct Views {
     pub all: Vec<CameraView>,
+    /// The inspector's free camera, which takes the place of the first that draws to the frame.
+    pub free_eye: Option<Eye>,
     cameras: Vec<(bool, Entity)>,
 }
 
@@ -78,6 +80,10 @@ impl Views {
             self.all.extend(cameras.filter_map(|&(_, it)| CameraView::of(world, it, frame)));
         }
         self.all.sort_unstable_by_key(|view| (view.destination, view.eye.entity.id()));
+        let first = self.all.iter_mut().find(|view| view.destination != Destination::Texture);
+        if let Some((view, free)) = first.zip(self.free_eye) {
+            view.eye = Eye { entity: view.eye.entity, ..free };
+        }
     }
 
     /// Those that draw to the frame, from the lowest to the topmost.

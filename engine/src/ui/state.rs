@@ -308,7 +308,7 @@ impl Ui {
     }
 
     /// Whether a text field has the focus.
-    #[cfg(all(feature = "window", not(target_family = "wasm")))]
+    #[cfg(any(feature = "inspector", all(feature = "window", not(target_family = "wasm"))))]
     pub(crate) fn takes_text(&self) -> bool {
         let focus = self.menu.shown().and_then(|shown| Some(shown.widgets[shown.focus?].kind));
         focus == Some(super::page::Kind::TextField)

@@ -174,9 +174,21 @@ impl Ui {
     /// was chosen, even the same again, and `selected` is then its index.
     #[track_caller]
     pub fn list(&mut self, selected: &mut usize, items: &[impl Display], rows: usize) -> bool {
+        self.list_with(selected, items.len(), rows, |index| &items[index])
+    }
+
+    /// Like [`Ui::list`], for `count` items that are made when they are in view: `item` gets the index of each.
+    #[track_caller]
+    pub fn list_with<T: Display>(
+        &mut self,
+        selected: &mut usize,
+        count: usize,
+        rows: usize,
+        mut item: impl FnMut(usize) -> T,
+    ) -> bool {
         let id = self.next_id();
         let chosen = self.edits(id).find_map(|edit| match edit {
-            Edit::Choose(item) if item < items.len() => Some(item),
+            Edit::Choose(item) if item < count => Some(item),
             _ => None,
         });
         *selected = chosen.unwrap_or(*selected);
@@ -186,17 +198,17 @@ impl Ui {
             _ => None,
         };
         let first = kept.map_or(0, |list| list.scroll.first);
-        let mut scroll = Scroll::new(first, rows.clamp(1, MOST_LIST_ROWS), items.len());
+        let mut scroll = Scroll::new(first, rows.clamp(1, MOST_LIST_ROWS), count);
         let mut highlight = kept.map_or(0, |list| list.highlight);
-        if kept.is_none_or(|list| list.selected != *selected) && *selected < items.len() {
+        if kept.is_none_or(|list| list.selected != *selected) && *selected < count {
             highlight = *selected;
             scroll.reveal(highlight);
         }
-        let highlight = highlight.min(items.len().saturating_sub(1));
+        let highlight = highlight.min(count.saturating_sub(1));
         let (list, index) =
             (List { scroll, highlight, selected: *selected }, self.page().widgets.len());
         self.page().add(Kind::List(list), Some(id), "", "");
-        items[scroll.visible()].iter().for_each(|item| self.page().add(Kind::Item, None, item, ""));
+        scroll.visible().for_each(|index| self.page().add(Kind::Item, None, item(index), ""));
         self.page().close(index);
         chosen.is_some()
     }

@@ -4,6 +4,7 @@ mod accessors;
 mod command_line;
 mod endings;
 mod golden;
+mod inspector;
 mod mistakes;
 mod projection;
 mod readme;

@@ -48,6 +48,13 @@ impl Watch {
         }
     }
 
+    /// Makes the file with this real path count as changed, even if its time and its length are the same.
+    #[cfg(feature = "inspector")]
+    pub fn mark_changed(&mut self, file: &Path) {
+        let own = self.0.iter_mut().filter(|(path, _)| real_path(path) == file);
+        own.for_each(|(_, seen)| *seen = None);
+    }
+
     /// Whether any file has changed since the last call.
     pub fn changed(&mut self) -> bool {
         let mut changed = false;

@@ -11,7 +11,7 @@ use crate::assets::json;
 use crate::error::Result;
 
 #[derive(Clone, Copy)]
-#[allow(dead_code, reason = "reloading only merges")]
+#[cfg_attr(not(feature = "inspector"), allow(dead_code, reason = "reloading only merges"))]
 pub(super) struct Codec {
     /// The key's value, if the entity has one that can be written.
     pub show: fn(EntityRef<'_>) -> Option<Value>,
@@ -20,6 +20,8 @@ pub(super) struct Codec {
     /// Applies an edit of a file.
     pub merge: fn(&mut Merge<'_>, Change<'_>),
     pub copy: fn(EntityRef<'_>, &mut EntityBuilder),
+    /// As JSON, the value that the inspector adds the key with, if it can be added.
+    pub initial: Option<&'static str>,
 }
 
 /// The entity whose entry has been edited.
@@ -33,7 +35,8 @@ pub(super) struct Merge<'a> {
 impl Codec {
     pub const fn of<K: ComponentKeys>() -> Self {
         Self {
-            show: |entity| to_value(&K::of(&*entity.get::<&K::Component>()?)),
+            show: |entity| show::<K>(&*entity.get::<&K::Component>()?),
+            initial: K::INITIAL,
             set: set::<K>,
             merge: merge::<K>,
             ..Self::opaque::<K::Component>()
@@ -44,6 +47,7 @@ impl Codec {
     pub const fn opaque<T: Component + Clone>() -> Self {
         Self {
             show: |_| None,
+            initial: None,
             set: |_, _, _| Err("it can be changed only in its file".into()),
             merge: |merge, _| merge.replace::<T>(),
             copy: |entity, builder| _ = entity.get::<&T>().map(|own| builder.add(T::clone(&own))),
@@ -92,12 +96,25 @@ pub(super) fn put<T: Component>(world: &mut World, entity: Entity, component: Op
     }
 }
 
+fn show<K: ComponentKeys>(component: &K::Component) -> Option<Value> {
+    to_value(&K::of(component)).map(|keys| with_omitted(keys, K::OMITTED))
+}
+
+/// Adds the keys of the JSON object `omitted` that are missing.
+fn with_omitted(mut keys: Value, omitted: &str) -> Value {
+    if let (Value::Object(keys), Ok(Value::Object(mut all))) = (&mut keys, omitted.parse()) {
+        all.append(keys);
+        *keys = all;
+    }
+    keys
+}
+
 fn set<K: ComponentKeys>(world: &mut World, entity: Entity, value: Option<&Value>) -> Result {
     let build = |keys: K| {
         let Ok(own) = world.get::<&K::Component>(entity) else {
             return keys.build(&Media::default());
         };
-        let old = to_value(&K::of(&own));
+        let old = show::<K>(&own);
         keys.rebuild(&Revision {
             own: &*own,
             fresh: &*own,

@@ -21,6 +21,12 @@ pub(super) trait ComponentKeys: Serialize + DeserializeOwned + 'static {
     /// False for one that is written as a list or a single value.
     const IS_OBJECT: bool = true;
 
+    /// As JSON, the value that the inspector adds it with. `None` if it needs a file or another entity.
+    const INITIAL: Option<&str> = Some("{}");
+
+    /// As JSON, the keys that `of` omits while they have these values. The inspector shows them all the same.
+    const OMITTED: &str = "{}";
+
     /// Leaves out the files and the entities that the component refers to.
     fn of(component: &Self::Component) -> Self;
 

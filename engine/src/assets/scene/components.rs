@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use hecs::{Component, EntityBuilder, EntityRef};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 use serde_json::value::{RawValue, to_raw_value};
 
 use super::codec::{Codec, Merge, from_value, put, to_value};
@@ -56,6 +57,12 @@ impl Components {
                 Ok(())
             },
             merge: merge::<T>,
+            // A struct with no fields is written as `null`.
+            initial: Some(if size_of::<T>() == 0 && from_value::<T>(&Value::Null).is_ok() {
+                "null"
+            } else {
+                "{}"
+            }),
             copy: |entity, builder| _ = write::<T>(entity).map(|text| read::<T>(&text?, builder)),
         };
         let new = Registered { kind: TypeId::of::<T>(), read: read::<T>, write: write::<T>, codec };

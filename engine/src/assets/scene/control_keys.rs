@@ -115,6 +115,7 @@ pub(super) struct FollowKeys {
 
 impl ComponentKeys for FollowKeys {
     type Component = FollowControl;
+    const INITIAL: Option<&str> = None;
 
     fn of(control: &FollowControl) -> Self {
         Self {

@@ -30,6 +30,7 @@ impl JsonValue for Viewport {
 
 impl ComponentKeys for Json<Viewport> {
     type Component = Viewport;
+    const INITIAL: Option<&str> = Some("[0, 0, 0.5, 0.5]");
     const IS_OBJECT: bool = false;
 
     fn of(viewport: &Viewport) -> Self {
@@ -58,6 +59,7 @@ impl LayerKeys {
 
 impl ComponentKeys for LayerKeys {
     type Component = Layers;
+    const INITIAL: Option<&str> = Some("[0]");
     const IS_OBJECT: bool = false;
 
     fn of(layers: &Layers) -> Self {

@@ -26,6 +26,11 @@ impl PrefabInstance {
     pub fn entities(&self) -> &[Entity] {
         &self.entities
     }
+
+    #[cfg(feature = "inspector")]
+    pub(crate) fn source(&self) -> Option<&std::path::Path> {
+        self.plan.source()
+    }
 }
 
 impl fmt::Debug for PrefabInstance {

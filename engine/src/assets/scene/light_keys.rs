@@ -52,6 +52,7 @@ pub(super) struct PointLightKeys {
 
 impl ComponentKeys for PointLightKeys {
     type Component = PointLight;
+    const OMITTED: &str = r#"{"shadows": false}"#;
 
     fn of(light: &PointLight) -> Self {
         let &PointLight { color, intensity, range, shadows } = light;

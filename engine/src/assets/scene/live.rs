@@ -25,10 +25,10 @@ use crate::scene::despawn::despawn_trees;
 /// A game's scene files: the components that they may hold, and those that are in the world.
 #[derive(Default)]
 pub(crate) struct Scenes {
-    components: Components,
+    pub(super) components: Components,
     /// In the order of their loading.
-    live: Vec<LiveScene>,
-    prefabs: Vec<PrefabFile>,
+    pub(super) live: Vec<LiveScene>,
+    pub(super) prefabs: Vec<PrefabFile>,
     /// In the order in which they were begun.
     preloads: Vec<Preload>,
     /// How far each of those is to be shown to have got in the next frame.
@@ -89,7 +89,8 @@ impl Scenes {
         let real = file::real_path(path);
         let gone =
             Vec::from_iter(self.live.extract_if(.., |scene| file::real_path(&scene.path) == real));
-        despawn_trees(world, gone.iter().flat_map(|scene| scene.entities.iter().copied()));
+        let entities = gone.iter().flat_map(|scene| scene.entities.iter().chain(&scene.unsaved));
+        despawn_trees(world, entities.copied());
         // A level that starts again is unloaded while its next load is ready.
         !gone.is_empty() || self.take_preload(path).is_some()
     }

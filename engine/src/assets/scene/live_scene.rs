@@ -38,9 +38,11 @@ pub(super) struct LiveScene {
     pub path: PathBuf,
     /// In the order of the file's list.
     pub entities: Vec<Entity>,
+    /// What the inspector has added to the scene, and the file does not list yet.
+    pub unsaved: Vec<Entity>,
     pub definitions: Definitions,
     /// The file as it was last loaded or saved, which an edit is compared with.
-    text: String,
+    pub text: String,
     /// As that text has it. A model's file has none.
     environment: Option<Environment>,
     pub watch: Watch,
@@ -88,6 +90,7 @@ impl LiveScene {
             id,
             path,
             entities: Vec::new(),
+            unsaved: Vec::new(),
             definitions: Definitions::default(),
             text: String::new(),
             environment: None,

@@ -141,6 +141,15 @@ impl<'a> Loader<'a> {
         plan
     }
 
+    /// Fails if the file at `path` would not load with this text.
+    #[cfg(feature = "inspector")]
+    pub fn try_text(&mut self, text: &str, path: &Path, role: Role) -> Result {
+        self.stack.push(file::real_path(path));
+        let plan = self.check(text, path, role, &Definitions::default(), &mut Watch::default());
+        self.stack.pop();
+        plan.map(drop).map_err(|error| error.at(path.display()))
+    }
+
     /// Every file that is opened goes into `watch`, and stays there if reading fails.
     fn read(
         &mut self,

@@ -17,6 +17,8 @@ mod control_keys;
 mod definitions;
 mod diff;
 mod document;
+#[cfg(feature = "inspector")]
+mod editing;
 mod effect_keys;
 mod entity_keys;
 mod entity_writer;
@@ -54,6 +56,8 @@ mod tween_keys;
 mod values;
 
 pub(crate) use control_keys::ViewerControl;
+#[cfg(feature = "inspector")]
+pub(crate) use editing::{Edit, Editor, Key, Level, print};
 pub use instance::PrefabInstance;
 pub(crate) use live::{Reload, Scenes};
 pub(crate) use live_scene::{LoadedScene, SceneId};

@@ -6,10 +6,11 @@ use serde_json::Value;
 
 use super::codec::{Codec, Merge, from_value, to_value};
 use super::component_keys::{ComponentKeys, Media};
+use super::material_keys::MaterialKeys;
 use super::values::{Json, JsonValue};
 use crate::color::Color;
 use crate::error::Result;
-use crate::material::Material;
+use crate::material::{Material, MaterialData};
 use crate::mesh::Mesh;
 use crate::scene::{
     Hidden, MorphWeights, Name, NoShadowCasting, NoShadowReceiving, Smooth, Spin, Tint, Transform,
@@ -37,7 +38,7 @@ pub(super) const ROW: &[(&str, Codec)] = &[
     ("scale", transform_field!(scale, |own: Transform| to_value(&Json(own.scale)))),
     ("spin", Codec::of::<Json<Spin>>()),
     ("mesh", Codec::opaque::<Mesh>()),
-    ("material", Codec::opaque::<Material>()),
+    ("material", Codec { show: show_material, set: set_material, ..Codec::opaque::<Material>() }),
     ("morph_weights", Codec::opaque::<MorphWeights>()),
     ("tint", Codec::of::<Json<Color>>()),
     ("hidden", Codec::flag::<Hidden, true>()),
@@ -45,6 +46,26 @@ pub(super) const ROW: &[(&str, Codec)] = &[
     ("cast_shadows", Codec::flag::<NoShadowCasting, false>()),
     ("receive_shadows", Codec::flag::<NoShadowReceiving, false>()),
 ];
+
+/// A file gives a material by its name, and the inspector shows its keys, except for the maps.
+fn show_material(entity: EntityRef<'_>) -> Option<Value> {
+    let bare = MaterialData {
+        maps: MaterialData::PLAIN.maps,
+        ..entity.get::<&Material>()?.data().clone()
+    };
+    to_value(&MaterialKeys::of(&bare, |_| Ok(String::new())).ok()?)
+}
+
+fn set_material(world: &mut World, entity: Entity, value: Option<&Value>) -> Result {
+    let keys: MaterialKeys = from_value(value.ok_or("it can be removed only in its file")?)?;
+    let new = keys.build(|_| Err("a map can be changed only in its file".into()))?;
+    let material = world.query_one_mut::<&mut Material>(entity)?;
+    let MaterialData { maps, surface_shader, vertex_shader, discards, .. } =
+        material.data().clone();
+    *material =
+        Material::from_data(MaterialData { maps, surface_shader, vertex_shader, discards, ..new });
+    Ok(())
+}
 
 fn true_transform(entity: EntityRef<'_>) -> Option<Transform> {
     let own = *entity.get::<&Transform>()?;
@@ -85,6 +106,7 @@ fn change_transform(world: &mut World, entity: Entity, change: &dyn Fn(&mut Tran
 
 impl ComponentKeys for String {
     type Component = Name;
+    const INITIAL: Option<&str> = Some(r#""entity""#);
     const IS_OBJECT: bool = false;
 
     fn of(name: &Name) -> Self {
@@ -98,6 +120,7 @@ impl ComponentKeys for String {
 
 impl ComponentKeys for Json<Spin> {
     type Component = Spin;
+    const INITIAL: Option<&str> = Some("[0, 45, 0]");
     const IS_OBJECT: bool = false;
 
     fn of(spin: &Spin) -> Self {
@@ -111,6 +134,7 @@ impl ComponentKeys for Json<Spin> {
 
 impl ComponentKeys for Json<Color> {
     type Component = Tint;
+    const INITIAL: Option<&str> = Some(r##""#ffffff""##);
     const IS_OBJECT: bool = false;
 
     fn of(tint: &Tint) -> Self {

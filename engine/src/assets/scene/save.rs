@@ -17,7 +17,7 @@ use super::media_files::{self, MediaFiles};
 use super::mesh_keys::MeshKeys;
 use super::name_table::Table;
 use super::save_set::{self, Instances, References};
-use super::values::Json;
+use super::values::{Json, JsonValue};
 use crate::assets::{Model, backup, file, json};
 use crate::audio::Audio;
 use crate::error::{Error, Result, warn};
@@ -92,7 +92,7 @@ fn write(
     limits::check("entities", listed.len() as u64, limits::ENTITIES)?;
     listed.retain(|&entity| world.entity(entity).is_ok_and(|it| writer.must_list(it)));
 
-    let mut out = Lines { out, written: 0, checksum: crc32fast::Hasher::new() };
+    let mut out = Lines::new(out);
     out.text(&format!("{{\n  \"version\": {VERSION}"))?;
     write_environment(&mut out, subject.environment, &mut writer.files)?;
     write_entities(&mut out, world, &listed, writer)?;
@@ -143,6 +143,19 @@ pub(crate) fn check_scene_name(path: &Path) -> Result {
     Ok(())
 }
 
+/// The top level of a file that has every setting of the environment but its panorama.
+#[cfg(feature = "inspector")]
+pub(super) fn environment_keys(
+    environment: &Environment,
+) -> Result<serde_json::Map<String, serde_json::Value>> {
+    let mut text = format!("{{\"version\": {VERSION}").into_bytes();
+    let mut out = Lines { writes_defaults: true, ..Lines::new(&mut text) };
+    let environment = Environment { panorama: None, ..environment.clone() };
+    write_environment(&mut out, &environment, &mut MediaFiles::new(Path::new("")))?;
+    out.text("}")?;
+    serde_json::from_slice(&text).map_err(Error::new)
+}
+
 fn write_environment(
     out: &mut Lines<'_>,
     environment: &Environment,
@@ -171,13 +184,10 @@ fn write_environment(
     }
     out.key("samples", &if *samples > 1 { 4 } else { 1 })?;
     let plain = Environment::default();
-    out.optional_key(
-        "anisotropy",
-        Json::unless(*anisotropy.clamp(&1, &MAX_ANISOTROPY), plain.anisotropy),
-    )?;
-    out.optional_key("tone_mapping", Json::unless(*tone_mapping, plain.tone_mapping))?;
-    out.optional_key("exposure", Json::unless(exposure.clamp(0.0, f32::INFINITY), plain.exposure))?;
-    out.optional_key("bloom", Json::unless(bloom.clamp(0.0, 1.0), plain.bloom))?;
+    out.key_unless("anisotropy", *anisotropy.clamp(&1, &MAX_ANISOTROPY), plain.anisotropy)?;
+    out.key_unless("tone_mapping", *tone_mapping, plain.tone_mapping)?;
+    out.key_unless("exposure", exposure.clamp(0.0, f32::INFINITY), plain.exposure)?;
+    out.key_unless("bloom", bloom.clamp(0.0, 1.0), plain.bloom)?;
     if let Some(panorama) = panorama {
         let (image, intensity) = (images.panorama(panorama)?, Some(Json(panorama.intensity())));
         out.key("panorama", &PanoramaKeys { image, intensity })?;
@@ -212,9 +222,14 @@ struct Lines<'a> {
     out: &'a mut dyn Write,
     written: u64,
     checksum: crc32fast::Hasher,
+    writes_defaults: bool,
 }
 
-impl Lines<'_> {
+impl<'a> Lines<'a> {
+    fn new(out: &'a mut dyn Write) -> Self {
+        Self { out, written: 0, checksum: crc32fast::Hasher::new(), writes_defaults: false }
+    }
+
     fn text(&mut self, text: &str) -> Result {
         self.written += text.len() as u64;
         limits::check("bytes in a file", self.written, limits::FILE_BYTES)?;
@@ -231,8 +246,8 @@ impl Lines<'_> {
         self.value(value).map_err(|error| error.at(key))
     }
 
-    fn optional_key(&mut self, key: &str, value: Option<impl Serialize>) -> Result {
-        value.map_or(Ok(()), |value| self.key(key, &value))
+    fn key_unless<T: JsonValue + PartialEq>(&mut self, key: &str, value: T, default: T) -> Result {
+        if value != default || self.writes_defaults { self.key(key, &Json(value)) } else { Ok(()) }
     }
 
     fn item(&mut self, index: usize) -> Result {

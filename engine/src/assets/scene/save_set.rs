@@ -12,11 +12,12 @@ use super::{parents, paths};
 use crate::assets::ModelInstance;
 use crate::error::Result;
 use crate::input::FollowControl;
+use crate::scene::despawn::Deleted;
 use crate::scene::{AnimationPlayer, Name, Parent};
 
 /// The entities whose chain of parents ends at a root, in order of id.
 pub(super) fn rooted(world: &World) -> Result<Vec<Entity>> {
-    let mut all = Vec::from_iter(world.iter().map(|entity| entity.entity()));
+    let mut all = Vec::from_iter(world.query::<Entity>().without::<&Deleted>().iter());
     all.sort_unstable_by_key(|entity| entity.id());
     let parents = Vec::from_iter((0..).zip(&all).map(|(own, &entity)| {
         // An orphan counts as its own parent: neither is drawn.

@@ -42,6 +42,8 @@ pub(super) struct SoundKeys {
 
 impl ComponentKeys for SoundKeys {
     type Component = AudioSource;
+    const INITIAL: Option<&str> = None;
+    const OMITTED: &str = r#"{"volume": 1.0, "pitch": 1.0, "looping": false, "spatial": false}"#;
 
     fn of(source: &AudioSource) -> Self {
         Self::new(source, String::new(), Progress::default())

@@ -103,7 +103,7 @@ impl GameLoop<'_> {
         let is_live = !self.runner.is_replay();
         if let Some(window) = &mut self.window {
             window.set_title(&self.app.window.title);
-            window.grab_cursor(is_live && self.app.input.cursor_captured());
+            window.grab_cursor(is_live && self.app.wants_cursor());
             window.set_fullscreen(is_live && self.app.window.fullscreen);
             window.allow_input_method(is_live && self.app.ui.takes_text());
         }

@@ -110,7 +110,7 @@ impl Game {
         canvas.set_title(&self.app.window.title);
         if !self.runner.is_replay() {
             self.app.window.fullscreen = fill_screen(self.app.window.fullscreen);
-            self.pointer.update_lock(self.app.input.cursor_captured(), &mut self.runner.input);
+            self.pointer.update_lock(self.app.wants_cursor(), &mut self.runner.input);
         }
         let interval = self.runner.frame_interval(&*self.app).unwrap_or_default();
         self.next_frame = (self.next_frame + interval).max(now);
