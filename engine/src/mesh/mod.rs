@@ -123,7 +123,7 @@ impl Mesh {
 
     /// The [identity](Mesh::identity) of the mesh that this is a deformed copy of, or else its own.
     pub(crate) fn undeformed_identity(&self) -> usize {
-        Arc::as_ptr(self.0.undeformed.as_ref().unwrap_or(&self.0)).addr()
+        std::ptr::from_ref(self.0.undeformed()).addr()
     }
 
     /// The mesh that this is a posed copy of, or else itself.
@@ -174,6 +174,12 @@ impl MeshData {
     pub fn uvs(&self, uv_set: u32) -> &[Vec2] {
         let Vertices { uvs, uvs1, .. } = &self.vertices;
         if uv_set == 0 || uvs1.is_empty() { uvs } else { uvs1 }
+    }
+
+    /// The mesh that this is a deformed copy of, or else itself.
+    #[inline]
+    pub fn undeformed(&self) -> &Self {
+        self.undeformed.as_deref().unwrap_or(self)
     }
 
     /// Derives again everything that depends on where the vertices are.

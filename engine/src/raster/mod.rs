@@ -15,6 +15,7 @@
 
 mod bit_set;
 mod cull;
+mod derived;
 mod geometry;
 mod grid;
 mod instances;

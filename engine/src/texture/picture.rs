@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::limits;
 
 /// How a texture is read between and across its texels.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Filter {
     /// Bilinear with mip levels: smooth close up, and free of shimmer far away.

@@ -7,8 +7,23 @@ use glam::{Affine2, Mat2};
 
 use super::addressing::Addressing;
 use crate::material::{MapKind, MaterialData, TextureMap};
+use super::baked_colors::{BakedColors, bake};
+use crate::mesh::MeshData;
+use crate::raster::derived::{Derived, Found};
+use crate::simd::Simd;
+use crate::stamp::Stamp;
 use crate::raster::instances::Instance;
-use crate::texture::{CurrentTexels, SheetCell, Wrap};
+use crate::texture::{CurrentTexels, Filter, SheetCell, Wrap};
+
+/// The colour maps that have been baked into meshes.
+pub type Bakes = Derived<BakeKey, BakedColors>;
+
+#[derive(PartialEq, Eq, Hash)]
+pub struct BakeKey {
+    mesh: Stamp,
+    texture: Stamp,
+    filter: Filter,
+}
 
 /// One map of a material.
 #[derive(Clone, Copy)]
@@ -54,6 +69,19 @@ impl<'a> InstanceMap<'a> {
         let scale = Mat2::from_diagonal(cell.sheet.as_vec2());
         let transform = Affine2::from_mat2_translation(scale, -cell.position().as_vec2());
         Addressing { transform, wrap: [Wrap::Clamp; 2], ..whole }
+    }
+
+    /// Its colours at the corners of a mesh's triangles. `None` if it is too restless to be worth baking.
+    #[inline(always)]
+    pub fn baked<'b, S: Simd>(&self, simd: S, mesh: &MeshData, bakes: &'b Bakes) -> Option<Found<'b, BakedColors>> {
+        let Addressing { uv_set, transform, filter, wrap: _ } = self.addressing();
+        if uv_set != 0 || transform != Affine2::IDENTITY || self.map.texture.was_replaced() {
+            return None;
+        }
+        let mesh = mesh.undeformed();
+        let texels = self.texels();
+        let key = BakeKey { mesh: mesh.stamp, texture: texels.stamp, filter };
+        Some(bakes.get(key, || bake(simd, mesh, &texels, filter)))
     }
 
     /// 0 or 1.

@@ -9,6 +9,7 @@
 pub mod addressing;
 pub mod alpha_test;
 pub mod attributes;
+pub mod baked_colors;
 pub mod barycentrics;
 pub mod filter;
 pub mod maps;

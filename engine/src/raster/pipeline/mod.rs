@@ -20,6 +20,7 @@ use super::light::environment::prefilter::Prefiltered;
 use super::light::indirect::IndirectLight;
 use super::light::lists::LightLists;
 use super::light::shadow::ShadowMaps;
+use super::material::maps::Bakes;
 use super::output::bloom::Bloom;
 use super::output::target::{Output, Target};
 use super::pass::Pass;
@@ -35,6 +36,7 @@ pub struct Pipeline {
     shadows: ShadowMaps,
     shadow_pass: ShadowPass,
     panorama: Option<Prefiltered>,
+    bakes: Bakes,
     sprites: SpriteBins,
     bloom: Bloom,
     output: Output<'static>,
@@ -47,6 +49,7 @@ impl Pipeline {
     pub fn start_frame(&mut self) {
         self.shadows.cache.start_frame();
         self.shadow_pass.start_frame();
+        self.bakes.start_frame();
     }
 
     pub fn draw(
@@ -56,7 +59,7 @@ impl Pipeline {
         workers: &Workers,
     ) -> FrameStats {
         let Self {
-            scheduler, lights, shadows, shadow_pass, panorama, sprites, bloom, allowed, ..
+            scheduler, lights, shadows, shadow_pass, panorama, bakes, sprites, bloom, allowed, ..
         } = self;
         let view = inputs.view(target.size);
         let uniforms = &inputs.uniforms_for(&view, &target);
@@ -83,6 +86,7 @@ impl Pipeline {
                 lights,
                 indirect,
                 shadows,
+                bakes,
                 sprites,
                 bloom: bloom.as_deref(),
                 output: &output,

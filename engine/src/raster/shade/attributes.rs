@@ -5,6 +5,8 @@ use super::plan::{LightModel, Normals, Plan, VaryingNeeds};
 use crate::color::Color;
 use crate::material::MapKind;
 use crate::raster::material::attributes::{Attribute, PacketAttributes};
+use crate::raster::material::baked_colors::CornerColors;
+use crate::raster::material::barycentrics::Barycentrics;
 use crate::raster::material::triangles::{PacketTriangles, packet_uvs};
 use crate::simd::*;
 
@@ -24,23 +26,38 @@ pub fn triangle_colors<S: Simd>(
     }
 }
 
-/// `color` is that of the instance. `lights` may be left out for a plan that is not lit.
+/// What a packet's triangles are painted with.
+#[derive(Clone, Copy)]
+pub struct Paint<'a> {
+    /// That of the instance.
+    pub color: Color,
+    /// It may be left out for a plan that is not lit.
+    pub lights: Option<&'a TileLights<'a>>,
+    /// It is there for a plan with baked colours.
+    pub baked: Option<&'a CornerColors>,
+}
+
 #[inline(never)]
 #[simd]
 pub fn fill<S: Simd>(
     simd: S,
     tile: &TileContext<'_>,
-    lights: Option<&TileLights<'_>>,
     plan: &Plan<'_>,
-    color: Color,
+    paint: &Paint<'_>,
     triangles: &PacketTriangles<'_, '_, S>,
     mut table: PacketAttributes<'_>,
 ) {
     let VaryingNeeds { barycentrics, normals, tint, faces, .. } = plan.varyings;
+    let Paint { color, lights, baked } = *paint;
     let zero = floats(simd, 0.0);
-    match lights.filter(|_| matches!(plan.model, LightModel::Prelit)) {
+    let lights = lights.filter(|_| matches!(plan.model, LightModel::Prelit));
+    let colors = match lights {
+        Some(lights) => triangle_colors(simd, lights, plan, color, triangles),
+        None => Vec3s::splat(simd, color.to_vec3()),
+    };
+    match lights {
+        _ if baked.is_some() => {}
         Some(lights) => {
-            let colors = triangle_colors(simd, lights, plan, color, triangles);
             table.set(Attribute::Color, colors.extend(floats(simd, color.a)));
             if plan.shader.is_some() {
                 table.set(Attribute::Light, lights.prelight(triangles.flat_normals()).extend(zero));
@@ -58,7 +75,15 @@ pub fn fill<S: Simd>(
         table.set(Attribute::Face, triangles.faces().extend(zero));
     }
     if barycentrics {
-        fill_planes(simd, tile, plan, triangles, table);
+        let barycentrics = triangles.barycentrics(&tile.job.viewport);
+        if let Some(roots) = baked {
+            each!(k in 3 => {
+                let factor = colors.axis(k).at_least(0.0).sqrt();
+                let corners = each!(corner in 3 => F32s::load_array_ref(simd, &roots[corner][k]) * factor);
+                table.set_plane(Attribute::VertexColor(k), barycentrics.plane(corners));
+            });
+        }
+        fill_planes(simd, tile, plan, triangles, &barycentrics, table);
     }
 }
 
@@ -69,6 +94,7 @@ fn fill_planes<S: Simd>(
     tile: &TileContext<'_>,
     plan: &Plan<'_>,
     triangles: &PacketTriangles<'_, '_, S>,
+    barycentrics: &Barycentrics<S>,
     mut table: PacketAttributes<'_>,
 ) {
     let VaryingNeeds {
@@ -77,7 +103,6 @@ fn fill_planes<S: Simd>(
     let zero = floats(simd, 0.0);
     let mesh = triangles.placed.mesh;
     let perspective = tile.view.projection.perspective;
-    let barycentrics = triangles.barycentrics(&tile.job.viewport);
     table.set(Attribute::InverseW, barycentrics.inv_w.0.extend(barycentrics.unit));
     if tile.needs.multisampled && depth && !perspective {
         table.set_plane(Attribute::Depth, barycentrics.plane(barycentrics.depths));

@@ -4,7 +4,7 @@
 //! A surface that is marked as blended may still be solid in places. Those parts first write their
 //! depth, through the alpha test, so that they hide what is behind them whatever the order.
 
-use super::attributes;
+use super::attributes::{self, Paint};
 use super::blend_target::BlendTarget;
 use super::forward::ForwardPacket;
 use super::plan::{Path, Plan};
@@ -234,15 +234,8 @@ impl<'a> Blender<'a> {
             if number.is_none() {
                 let table = target.batch.attributes.packet(*next_packet);
                 let color = packet.placed.instance.color();
-                attributes::fill(
-                    simd,
-                    target.context,
-                    Some(target.lights),
-                    plan,
-                    color,
-                    packet,
-                    table,
-                );
+                let paint = Paint { color, lights: Some(target.lights), baked: None };
+                attributes::fill(simd, target.context, plan, &paint, packet, table);
                 number = Some(*next_packet as i32);
                 *next_packet = (*next_packet + 1) % PACKET_RING;
             }

@@ -1,7 +1,7 @@
 //! Late depth writes, for a shader that discards or changes a mask's alpha. The part of the shader that
 //! decides this runs while the tile is rasterized, for the pixels that pass an early depth test.
 
-use super::attributes;
+use super::attributes::{self, Paint};
 use super::batch::Batch;
 use super::context::TileContext;
 use super::plan::{Plan, TileNeeds};
@@ -61,15 +61,8 @@ impl Discarder<'_> {
         let wins_tie = &primitives.tie_breaker(job.pass.instances);
         for triangles in by_packet(masked.triangles) {
             let packet = group.get(0).triangles(primitives.of(triangles[0].id));
-            attributes::fill(
-                simd,
-                tile,
-                None,
-                plan,
-                masked.instance.color(),
-                &packet,
-                batch.attributes.packet(0),
-            );
+            let paint = Paint { color: masked.instance.color(), lights: None, baked: None };
+            attributes::fill(simd, tile, plan, &paint, &packet, batch.attributes.packet(0));
             for SetUpTriangle { triangle, id } in triangles {
                 let spans = coverage.find(simd, triangle, buffer);
                 let offsets = TriangleOffsets::new(ints(simd, 0), ints(simd, *id));

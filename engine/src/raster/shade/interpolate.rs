@@ -38,7 +38,8 @@ impl Interpolator<'_> {
             position,
             to_eye,
             edges,
-            // These come with the normals, or are looked up only where they are needed.
+            // These come with the colours or the normals, or are looked up only where they are needed.
+            baked_colors: _,
             normal_variance: _,
             faces: _,
         } = plan.varyings;
@@ -75,7 +76,7 @@ impl Interpolator<'_> {
     #[simd]
     fn start<S: Simd, const MULTISAMPLED: bool>(&self, simd: S, groups: &mut Groups) {
         let Self { tile, plan, table, samples, step } = *self;
-        let VaryingNeeds { uv_sets, depth: needs_depth, edges, .. } = plan.varyings;
+        let VaryingNeeds { uv_sets, baked_colors, depth: needs_depth, edges, .. } = plan.varyings;
         let projection = tile.view.projection;
         let Groups { fragments, lookups } = groups;
         for ((group, Fragments { varyings, surface, .. }), lookups) in
@@ -83,7 +84,6 @@ impl Interpolator<'_> {
         {
             let coords = group.get(simd).coords;
             with_triangles!(simd, table, group, |triangles| {
-                surface.set_color(triangles.get(Attribute::Color));
                 let [across, down, first, unit] = triangles.get(Attribute::InverseW);
                 let inv_w = Plane(Vec3s::new([across, down, first]));
                 let mut pixels = coords.pixels(MULTISAMPLED);
@@ -103,6 +103,12 @@ impl Interpolator<'_> {
                     };
                     varyings.depth.set(finite_depth(depth, &projection));
                 }
+                if baked_colors {
+                    let root = Vec3s::new(each!(k in 3 => triangles.plane(Attribute::VertexColor(k)).at(pixels) * w));
+                    surface.albedo.set(root * root);
+                    continue;
+                }
+                surface.set_color(triangles.get(Attribute::Color));
                 if uv_sets[0] {
                     let planes = each!(k in 2 => triangles.plane(Attribute::Uv(k)));
                     lookups.coords[0].set(TexCoords::interpolate(&planes, &inv_w, pixels, w));

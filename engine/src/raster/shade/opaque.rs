@@ -5,7 +5,7 @@
 
 use std::mem::take;
 
-use super::attributes::{self, triangle_colors};
+use super::attributes::{self, Paint, triangle_colors};
 use super::batch::Batch;
 use super::context::{TileContext, TileLights};
 use super::fragments::Fragments;
@@ -13,6 +13,9 @@ use super::plan::{Path, Plan};
 use super::queue::{Layout, OpaqueQueue, SampleGroup};
 use super::sort::{NO_ROUTE, Sorter, route};
 use crate::raster::instances::{Appearance, Instance};
+use crate::raster::derived::Found;
+use crate::raster::material::baked_colors::BakedColors;
+use crate::raster::material::maps::Bakes;
 use crate::raster::material::triangles::{PlacedInstance, for_each_instance};
 use crate::raster::output::finish::SHADED;
 use crate::raster::output::light_buffer::LightBuffer;
@@ -42,6 +45,7 @@ pub struct OpaqueShader {
 pub struct OpaqueTile<'a> {
     pub context: &'a TileContext<'a>,
     pub lights: &'a TileLights<'a>,
+    pub bakes: &'a Bakes,
     pub visibility: &'a TileVisibility,
     /// The packets that are seen.
     pub visible: &'a [u32],
@@ -54,20 +58,34 @@ pub struct OpaqueTile<'a> {
 /// The plans of a tile.
 struct PlanList<'a> {
     plans: Vec<Plan<'a>>,
-    /// The appearance of the last instance that was asked about, and the index of its plan.
+    /// The last instance that was asked about, and the answer.
     last: Option<Appearance>,
-    last_index: usize,
+    chosen: ChosenPlans<'a>,
+}
+
+/// The plans of one instance, by their indices.
+#[derive(Default)]
+struct ChosenPlans<'a> {
+    usual: usize,
+    /// For the packets that have `colors`.
+    baked: usize,
+    colors: Option<Found<'a, BakedColors>>,
 }
 
 impl<'a> PlanList<'a> {
     #[inline(always)]
-    fn index_for(&mut self, instance: Instance<'a>, tile: &TileContext<'_>) -> usize {
+    fn choose<S: Simd>(&mut self, simd: S, instance: Instance<'a>, tile: &OpaqueTile<'a>) {
         let appearance = Some(instance.appearance());
-        if self.last != appearance {
-            self.last = appearance;
-            self.last_index = self.find_or_add(Plan::new(instance, &tile.needs));
+        if self.last == appearance {
+            return;
         }
-        self.last_index
+        self.last = appearance;
+        let plan = Plan::new(instance, &tile.context.needs);
+        let colors = plan.map_to_bake().and_then(|map| map.baked(simd, instance.mesh(), tile.bakes));
+        let colors = colors.filter(|colors| !colors.is_empty());
+        let usual = self.find_or_add(plan);
+        let baked = if colors.is_some() { self.find_or_add(plan.with_baked_colors()) } else { usual };
+        self.chosen = ChosenPlans { usual, baked, colors };
     }
 
     fn find_or_add(&mut self, plan: Plan<'a>) -> usize {
@@ -93,7 +111,7 @@ impl OpaqueShader {
     #[simd]
     pub fn shade<S: Simd>(&mut self, simd: S, tile: &mut OpaqueTile<'_>) -> bool {
         let mut plans =
-            PlanList { plans: recycle(take(&mut self.plans)), last: None, last_index: 0 };
+            PlanList { plans: recycle(take(&mut self.plans)), last: None, chosen: ChosenPlans::default() };
         let routed = self.route_packets(simd, tile, &mut plans);
         let plans = plans.plans;
         if routed > 0 {
@@ -137,8 +155,10 @@ impl OpaqueShader {
             visible,
             #[inline(always)]
             |placed: &PlacedInstance<'a, '_, S>, visible| {
-                let index = plans.index_for(placed.instance, context);
-                let plan = &plans.plans[index];
+                plans.choose(simd, placed.instance, tile);
+                let ChosenPlans { usual, baked, ref colors } = plans.chosen;
+                let colors = colors.as_deref().map_or(&[][..], Vec::as_slice);
+                let plan = &plans.plans[usual];
                 let color = placed.instance.color();
                 if let Some(tone) = palette_tone.as_ref().filter(|_| plan.path == Path::OneColor) {
                     for packet in visible.iter().map(|&packet| packet as usize) {
@@ -160,16 +180,12 @@ impl OpaqueShader {
                     if let Some(&later) = visible.get(number + 2) {
                         placed.prefetch(&packets[later as usize]);
                     }
+                    let triangles = placed.triangles(&packets[packet]);
+                    let corners = colors.get(triangles.packet).and_then(Option::as_ref);
+                    let index = if corners.is_some() { baked } else { usual };
+                    let paint = Paint { color, lights: Some(lights), baked: corners };
                     let table = tile.batch.attributes.packet(routed);
-                    attributes::fill(
-                        simd,
-                        context,
-                        Some(lights),
-                        plan,
-                        color,
-                        &placed.triangles(&packets[packet]),
-                        table,
-                    );
+                    attributes::fill(simd, context, &plans.plans[index], &paint, &triangles, table);
                     palette[packet] = [SHADED; _];
                     routes[packet] = route(index, routed);
                     routed += 1;

@@ -133,6 +133,8 @@ pub struct VaryingNeeds {
     pub normal_variance: bool,
     pub uv_sets: [bool; 2],
     pub vertex_colors: bool,
+    /// The colour map, as [baked](crate::raster::material::baked_colors) into the triangles' corners.
+    pub baked_colors: bool,
     /// The tint and the vertex colour on their own.
     pub tint: bool,
     pub faces: bool,
@@ -297,6 +299,7 @@ impl<'a> Plan<'a> {
             normal_variance: has_bloom && is_physical && normals == Normals::Smooth,
             uv_sets,
             vertex_colors,
+            baked_colors: false,
             tint: uses.has_any([Varying::Tint, Varying::VertexColor]),
             faces: shadows != Shadows::Ignored || follows_face,
             depth,
@@ -338,6 +341,22 @@ impl<'a> Plan<'a> {
             flash,
             fog,
         }
+    }
+
+    /// Its colour map, if colours at the triangles' corners could stand in for all that it needs UVs for.
+    #[inline(always)]
+    pub fn map_to_bake(&self) -> Option<InstanceMap<'a>> {
+        let has_other_maps = self.maps.all().any(|(kind, _)| kind != MapKind::Color);
+        let can_bake = !(has_other_maps || self.uses_alpha() || self.varyings.vertex_colors);
+        self.maps.get(MapKind::Color).filter(|_| can_bake)
+    }
+
+    /// The same plan, for triangles that have its [map](Self::map_to_bake) at their corners.
+    pub fn with_baked_colors(mut self) -> Self {
+        self.maps.terms[MapKind::Color as usize] = Term::Factor;
+        self.varyings.uv_sets = [false; 2];
+        self.varyings.baked_colors = true;
+        self
     }
 
     /// Whether the alpha of its colour map counts.

@@ -21,6 +21,7 @@ use crate::raster::light::lists::LightLists;
 use crate::raster::light::shadow::ShadowMaps;
 use crate::raster::light::shadow::requests::PageRequests;
 use crate::raster::material::alpha_test::AlphaTester;
+use crate::raster::material::maps::Bakes;
 use crate::raster::output::background;
 use crate::raster::output::bloom::Bloom;
 use crate::raster::output::finish::{SHADED, TilePixels};
@@ -40,6 +41,7 @@ pub struct Shading<'a, 'target> {
     pub lights: &'a LightLists,
     pub indirect: IndirectLight<'a>,
     pub shadows: &'a ShadowMaps,
+    pub bakes: &'a Bakes,
     pub sprites: &'a SpriteBins,
     pub bloom: Option<&'a Bloom>,
     pub output: &'a Output<'target>,
@@ -243,6 +245,7 @@ impl TileShader {
                 indirect: shading.indirect,
                 shadows: shading.shadows,
             },
+            bakes: shading.bakes,
             visibility,
             visible: &visible.list,
             palette_tone: may_use_palette.then_some(uniforms.tone),
