@@ -14,6 +14,9 @@ use crate::simd::*;
 /// From a block's first sample to just past its last.
 const BLOCK_LEN: usize = (BLOCK_HEIGHT - 1) * STRIDE + BLOCK_WIDTH;
 
+/// The inverse depths of a whole tile, row after row.
+pub type TileDepths = [f32; (TILE * TILE) as usize];
+
 #[repr(C, align(64))]
 pub struct VisibilityBuffer {
     /// Outside the tile this is infinite, so nothing is ever drawn there.
@@ -63,6 +66,28 @@ impl VisibilityBuffer {
         self.size = tile.size;
         self.multisampled = view.grid.multisampled;
         self.depth_only = depth_only;
+    }
+
+    /// Starts a whole tile that holds depth alone, with something drawn in it already.
+    #[inline(always)]
+    pub fn load_depths<S: Simd>(&mut self, simd: S, viewport: &TileViewport<'_>, depths: &TileDepths) {
+        let far = viewport.view.inv_depth(viewport.view.projection.far);
+        let rows = self.inv_depth.as_chunks_mut::<STRIDE>().0;
+        for (to, from) in rows.iter_mut().zip(depths.as_chunks::<{ TILE as usize }>().0) {
+            each!(span in LANES => store_floats(load_floats(simd, from, span * SPAN).at_least(far), to, span * SPAN));
+        }
+        self.size = IVec2::splat(TILE);
+        self.multisampled = false;
+        self.depth_only = true;
+    }
+
+    /// Copies the depths of a whole tile.
+    #[simd]
+    pub fn store_depths<S: Simd>(&self, simd: S, depths: &mut TileDepths) {
+        let rows = self.inv_depth.as_chunks::<STRIDE>().0;
+        for (to, from) in depths.as_chunks_mut::<{ TILE as usize }>().0.iter_mut().zip(rows) {
+            each!(span in LANES => store_floats(load_floats(simd, from, span * SPAN), to, span * SPAN));
+        }
     }
 
     /// Samples in each pixel.

@@ -1,6 +1,6 @@
 //! What rasterizing one tile takes, and what it gives.
 
-use super::buffer::VisibilityBuffer;
+use super::buffer::{TileDepths, VisibilityBuffer};
 use super::primitives::PrimitiveTable;
 use crate::raster::cull::bins::BinEntry;
 use crate::raster::geometry::setup::SetUpTriangle;
@@ -14,12 +14,14 @@ use crate::recycle;
 pub struct TileJob<'a> {
     pub pass: &'a Pass<'a>,
     pub viewport: TileViewport<'a>,
+    /// The inverse depths that a whole tile starts with, if something has been drawn there already.
+    pub drawn: Option<&'a TileDepths>,
 }
 
 impl<'a> TileJob<'a> {
     pub fn new(pass: &'a Pass<'a>, tile: usize) -> Self {
         let view = pass.view_of(tile);
-        Self { pass, viewport: TileViewport::new(view, view.grid.tile(tile)) }
+        Self { pass, viewport: TileViewport::new(view, view.grid.tile(tile)), drawn: None }
     }
 }
 

@@ -67,7 +67,10 @@ impl Rasterizer {
         alpha_test: AlphaTest<'_>,
     ) {
         let Self { drawn, drawer, buckets, occlusion, unmasked, batch } = self;
-        visibility.buffer.clear(simd, &job.viewport, job.pass.depth_only);
+        match job.drawn {
+            Some(depths) => visibility.buffer.load_depths(simd, &job.viewport, depths),
+            None => visibility.buffer.clear(simd, &job.viewport, job.pass.depth_only),
+        }
         visibility.primitives.clear();
         visibility.blended.clear();
         if bins.count(job.viewport.tile.number) == 0 {

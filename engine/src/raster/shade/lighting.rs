@@ -8,7 +8,7 @@ use super::context::{LitBatch, TileLights};
 use super::fragments::{Fragments, Surface, Varyings};
 use super::plan::{LightModel, Shadows, Term};
 use crate::material::MapKind;
-use crate::raster::light::arrival::{Arrival, LightSource};
+use crate::raster::light::arrival::{Arrival, LightSource, LitPoints};
 use crate::raster::light::brdf::{Cosines, MetallicRoughness, antialiased_roughness, blinn_phong};
 use crate::raster::light::lists::LightLists;
 use crate::raster::light::shadow::projection::ShadowProjection;
@@ -156,10 +156,9 @@ fn arrive<S: Simd, L: LightSource>(
     let least_cosine = if lights_far_side { f32::NEG_INFINITY } else { 0.0 };
     let mut reached = 0;
     for (number, Fragments { varyings, surface, light, .. }) in fragments.iter_mut().enumerate() {
-        let Some(Arrival { toward, falloff }) = source.arrival(varyings.position.get(simd)) else {
-            continue;
-        };
-        let n_dot_l = surface.normal.get(simd).dot(toward);
+        let position = varyings.position.get(simd);
+        let points = LitPoints { position, normal: surface.normal.get(simd), least_cosine };
+        let Some(Arrival { toward, n_dot_l, falloff }) = source.arrival(&points) else { continue };
         let is_reached = falloff.simd_gt(0.0) & n_dot_l.simd_gt(least_cosine);
         light.toward.set(toward);
         light.n_dot_l.set(n_dot_l.at_least(0.0));

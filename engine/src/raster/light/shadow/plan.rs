@@ -1,7 +1,7 @@
 //! Planning the shadow pass: which of the requested pages have to be drawn, and through which views.
 //!
 //! The casters that stand still are drawn into a page of their own, which is kept like any other. Where
-//! something moves, only the moving casters are drawn, and laid over that page. The nearest depth wins in
+//! something moves, only the moving casters are drawn, over a copy of that page. The nearest depth wins in
 //! any order, so the result is the same as if all had been drawn together.
 
 use std::hash::BuildHasher;
@@ -26,7 +26,7 @@ pub struct PlannedPage {
     pub tile: usize,
     /// The slot of the cache that it is drawn into.
     pub slot: usize,
-    /// The slot of the page that it is laid over. 0 is an empty one.
+    /// The slot of the page that it is drawn over. 0 is an empty one.
     pub base: usize,
     keys: PageKeys,
 }
