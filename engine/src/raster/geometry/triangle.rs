@@ -159,6 +159,12 @@ impl Triangle {
         Some(Self { first, size, edges, depth })
     }
 
+    /// Whether no edge comes near its box, so that it covers all of that.
+    #[inline(always)]
+    pub fn fills_box(&self) -> bool {
+        self.edges.iter().all(|edge| edge.slope == IVec2::ZERO)
+    }
+
     /// Walks the blocks of the triangle's box, strip by upright strip, less those that an edge rules out.
     #[inline(always)]
     pub fn walk<S: Simd, const MULTISAMPLED: bool>(

@@ -12,7 +12,7 @@ use crate::simd::*;
 
 /// Two levels are mixed only in this part of the way between them, which is known as brilinear
 /// filtering. Elsewhere one tap will do.
-const MIXED: f32 = 0.3;
+const MIXED: f32 = 0.25;
 
 /// Texture coordinates, and how fast they change on the screen.
 #[derive(Clone, Copy)]

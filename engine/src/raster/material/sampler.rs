@@ -50,30 +50,37 @@ pub struct Sampler<'a> {
     pub anisotropy: u32,
 }
 
-/// For each mip level, the groups in which some pixel reads it.
-#[derive(Default)]
+/// The groups in which some pixel reads each mip level.
 struct LevelReaders {
-    /// Those that read no finer level.
+    /// Those whose pixels all read the same one or two levels, by the sum of the finer and the coarser.
+    alike: [GroupSet; 2 * MOST_LEVELS],
+    /// The others, by the finest level that they read, and by each.
     first: [GroupSet; MOST_LEVELS],
-    /// Those that do, and perhaps some of the others.
-    later: [GroupSet; MOST_LEVELS],
+    any: [GroupSet; MOST_LEVELS],
 }
 
 impl LevelReaders {
+    const NONE: Self = Self { alike: [0; _], first: [0; _], any: [0; _] };
+
     #[inline(always)]
-    fn add<S: Simd>(&mut self, group: usize, level: MipLevel<S>) {
+    fn add<S: Simd>(&mut self, group: GroupSet, level: MipLevel<S>) {
         let [finer, coarser] = level.levels();
-        // The sum of the two tells both, since they differ by at most 1.
         let sums = finer + coarser;
         if is_uniform(sums) {
-            let sum = sums[0] as usize;
-            self.first[sum / 2 % MOST_LEVELS] |= 1 << group;
-            self.later[(sum - sum / 2) % MOST_LEVELS] |= 1 << group;
+            self.alike[sums[0] as usize % (2 * MOST_LEVELS)] |= group;
             return;
         }
         let levels = union_of_lanes(two_to_the(finer) | two_to_the(coarser));
-        self.first[levels.trailing_zeros() as usize % MOST_LEVELS] |= 1 << group;
-        set_bits(levels as u64).for_each(|level| self.later[level % MOST_LEVELS] |= 1 << group);
+        self.first[levels.trailing_zeros() as usize % MOST_LEVELS] |= group;
+        set_bits(levels as u64).for_each(|level| self.any[level % MOST_LEVELS] |= group);
+    }
+
+    /// The groups that read this level and no finer one, and those that mix it into a finer one.
+    #[inline(always)]
+    fn of(&self, level: usize) -> [GroupSet; 2] {
+        let first = self.first[level] | self.alike[2 * level] | self.alike[2 * level + 1];
+        let mixing = self.any[level] | self.alike[(2 * level).saturating_sub(1)];
+        [first, mixing & !first]
     }
 }
 
@@ -118,12 +125,14 @@ impl Sampler<'_> {
         let size = self.size();
         let last_level = self.last_level() as f32;
         let is_transformed = self.addressing.transform != Affine2::IDENTITY;
-        let mut readers = LevelReaders::default();
-        for (number, group) in groups.iter_mut().enumerate().take(count) {
+        let mut readers = LevelReaders::NONE;
+        let mut bit: GroupSet = 1;
+        for group in &mut groups[..count] {
             let coords = self.coords(simd, group, is_transformed);
             let level = coords.detail(size).brilinear(last_level);
             group.aim(self.addressing.wrapped::<S, PLAIN>(coords.uv), level);
-            readers.add(number, level);
+            readers.add(bit, level);
+            bit <<= 1;
         }
         self.probe::<S, PLAIN>(simd, groups, &readers);
     }
@@ -137,7 +146,7 @@ impl Sampler<'_> {
         let mut unfinished = first_groups(count);
         for probe in (0..self.anisotropy).map(|number| number as f32) {
             let probed = unfinished;
-            let mut readers = LevelReaders::default();
+            let mut readers = LevelReaders::NONE;
             for number in groups_in(probed) {
                 let coords = self.coords(simd, &groups[number], true);
                 let probes = coords.probes(size, self.anisotropy as f32);
@@ -145,7 +154,7 @@ impl Sampler<'_> {
                 let uv = each!(k in 2 => coords.uv[k] + probes.line[k] * along);
                 let level = probes.detail.brilinear(last_level);
                 groups[number].aim(self.addressing.wrapped::<S, false>(uv), level);
-                readers.add(number, level);
+                readers.add(1 << number, level);
                 counts[number] = probes.count;
                 unfinished ^=
                     GroupSet::from(!probes.count.simd_gt(probe + 1.0).any_true()) << number;
@@ -181,8 +190,7 @@ impl Sampler<'_> {
         readers: &LevelReaders,
     ) {
         for level in 0..(self.last_level() + 1).min(MOST_LEVELS) {
-            let first = readers.first[level];
-            let later = readers.later[level] & !first;
+            let [first, later] = readers.of(level);
             if first | later == 0 {
                 continue;
             }

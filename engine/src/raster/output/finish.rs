@@ -11,8 +11,8 @@ use crate::raster::rasterize::buffer::VisibilityBuffer;
 use crate::raster::uniforms::ToneUniforms;
 use crate::simd::*;
 
-/// In a palette, a triangle whose light is in the light buffer.
-pub const SHADED: i32 = -1;
+/// In a palette, a background whose light is in the light buffer.
+pub const IN_LIGHT_BUFFER: i32 = -1;
 
 /// The pixels of a tile, as `0x00RRGGBB`. They wait here so that the target is locked only for a copy.
 #[repr(align(64))]
@@ -49,7 +49,7 @@ impl TilePixels {
                     |light| tone.map(light),
                 );
                 store_ints(
-                    tone.encode(mapped, slot, load_floats(simd, &shaded.0, slot)),
+                    tone.encode(mapped, lane_numbers(simd) + slot as i32, load_floats(simd, &shaded.0, slot)),
                     &mut self.0,
                     slot,
                 );
@@ -57,10 +57,10 @@ impl TilePixels {
         ));
     }
 
-    /// Encodes a tile with one sample a pixel. `palette` has, by ID, a triangle's one colour or [`SHADED`].
+    /// Starts a tile with one sample a pixel. `palette` has, by ID, a colour or [`IN_LIGHT_BUFFER`].
     #[inline(never)]
     #[simd]
-    pub fn encode_with_palette<S: Simd>(
+    pub fn fill_from_palette<S: Simd>(
         &mut self,
         simd: S,
         light: &TileLight,
@@ -77,7 +77,7 @@ impl TilePixels {
                 let is_shaded = pixels.simd_lt(0);
                 if is_shaded.any_true() {
                     let shaded =
-                        tone.encode(tone.map(light.get(simd, slot)), slot, floats(simd, 1.0));
+                        tone.shaded_color(light.get(simd, slot), lane_numbers(simd) + slot as i32);
                     pixels = is_shaded.select(shaded, pixels);
                 }
                 store_ints(pixels, &mut self.0, slot);

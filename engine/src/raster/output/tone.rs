@@ -1,5 +1,7 @@
 //! Exposure, tone mapping and dithering: from light of any strength to eight bits of sRGB.
 
+use glam::Vec3;
+
 use crate::raster::uniforms::{ToneCurve, ToneUniforms};
 use crate::simd::*;
 
@@ -23,7 +25,7 @@ macro_rules! with_known_curve {
         }
     }};
 }
-pub(super) use with_known_curve;
+pub(in crate::raster) use with_known_curve;
 
 impl ToneUniforms {
     /// Brings light that is within the headroom into the range from 0 to 1.
@@ -36,35 +38,50 @@ impl ToneUniforms {
         }
     }
 
-    /// Encodes what [`ToneUniforms::map`] gave as `0x00RRGGBB`. The eight pixels from `slot` are dithered by
+    /// The same for light that may be negative, NaN or past the headroom.
+    #[inline(always)]
+    fn map_any<S: Simd>(&self, light: Vec3s<S>) -> Vec3s<S> {
+        match self.curve {
+            // It is about to be cut off anyway.
+            ToneCurve::Clip => self.map(light.at_least(Vec3s::splat(light.x.simd, Vec3::ZERO))),
+            _ => self.map(light.clamp_to(Self::MOST_LIGHT)),
+        }
+    }
+
+    /// Encodes what [`ToneUniforms::map`] gave as `0x00RRGGBB`. The pixels in these `slots` are dithered by
     /// `dither`, from 0 to 1.
     #[inline(always)]
-    pub fn encode<S: Simd>(&self, mapped: Vec3s<S>, slot: usize, dither: F32s<S>) -> I32s<S> {
+    pub fn encode<S: Simd>(&self, mapped: Vec3s<S>, slots: I32s<S>, dither: F32s<S>) -> I32s<S> {
         let mut levels = srgb::levels(mapped);
         if self.curve != ToneCurve::Clip {
             let simd = dither.simd;
             let is_dark = mapped.max_element().simd_lt(DARK);
-            let noise = is_dark.select(noise(simd, slot) * dither.at_most(1.0), floats(simd, 0.0));
+            let noise = is_dark.select(noise(slots) * dither.at_most(1.0), floats(simd, 0.0));
             levels = levels + Vec3s::new([noise; 3]);
         }
         srgb::pack(levels)
     }
 
+    /// Light that was shaded pixel by pixel as `0x00RRGGBB`, with the bits that a light buffer would give it.
+    #[inline(always)]
+    pub fn shaded_color<S: Simd>(&self, light: Vec3s<S>, slots: I32s<S>) -> I32s<S> {
+        self.encode(self.map_any(light), slots, floats(slots.simd, 1.0))
+    }
+
     /// A flat colour as `0x00RRGGBB`. It has the bits that it would get by way of a light buffer.
     #[inline(always)]
     pub fn flat_color<S: Simd>(&self, light: Vec3s<S>) -> I32s<S> {
-        srgb::pack(srgb::levels(self.map(light.clamp_to(self.headroom()))))
+        srgb::pack(srgb::levels(self.map_any(light)))
     }
 }
 
-/// Just under half a level either way, for the eight pixels from `slot`.
+/// Just under half a level either way, for the pixels in these slots.
 #[inline(always)]
-fn noise<S: Simd>(simd: S, slot: usize) -> F32s<S> {
+fn noise<S: Simd>(slots: I32s<S>) -> F32s<S> {
     /// With rows 72 slots apart, this factor gives nearly the R2 sequence of Roberts, "The Unreasonable
     /// Effectiveness of Quasirandom Sequences" (2018).
     const STEP: i32 = 0xc191_dde3_u32 as i32;
-    let phase = lane_numbers(simd) * STEP + (slot as i32).wrapping_mul(STEP);
-    phase.to_float::<F32s<S>>() * (0.98 / (1u64 << 32) as f32)
+    (slots * STEP).to_float::<F32s<S>>() * (0.98 / (1u64 << 32) as f32)
 }
 
 /// Khronos PBR Neutral (2024). It keeps colours as they are up to a point, and compresses brighter ones

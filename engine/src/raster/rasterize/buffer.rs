@@ -233,6 +233,11 @@ impl VisibilityBuffer {
         id: i32,
         wins_tie: TieBreaker<'_>,
     ) {
+        if triangle.fills_box() {
+            // The compiler sees that these edges change nothing, and leaves them out.
+            let whole = Triangle { edges: Default::default(), ..*triangle };
+            return whole.walk::<S, MULTISAMPLED>(simd, #[inline(always)] |block| self.draw_rows(block.index, block.rows, id, wins_tie));
+        }
         triangle.walk::<S, MULTISAMPLED>(
             simd,
             #[inline(always)]
@@ -282,11 +287,11 @@ impl VisibilityBuffer {
     pub fn draw_sample(&mut self, index: usize, inv_depth: f32, id: i32, wins_tie: TieBreaker<'_>) {
         let old = self.inv_depth[index];
         let winner = &mut self.ids[index];
-        if inv_depth == old && !self.depth_only {
-            break_ties(std::slice::from_mut(winner), 1, id, wins_tie);
-        }
-        *winner = std::hint::select_unpredictable(inv_depth > old, id, *winner);
         self.inv_depth[index] = if inv_depth > old { inv_depth } else { old };
+        *winner = std::hint::select_unpredictable(inv_depth > old, id, *winner);
+        if inv_depth.to_bits() == old.to_bits() {
+            break_ties(std::slice::from_mut(winner), u64::from(!self.depth_only), id, wins_tie);
+        }
     }
 }
 

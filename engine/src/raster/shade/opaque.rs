@@ -1,7 +1,11 @@
 //! Deferred shading of the opaque and masked triangles in a visibility buffer.
 //!
 //! Each visible packet gets a plan and its attributes. Then one walk over the buffer hands each span to the
-//! queue of its plan. Triangles of one colour need no fragments: they go in a *palette*, by their IDs.
+//! queue of its plan.
+//!
+//! If nothing is to be blended in, averaged or spread, the light is final as soon as it is found. It then
+//! goes straight to the pixels, and triangles of one colour need no fragments: they go in a *palette*, by
+//! their IDs.
 
 use std::mem::take;
 
@@ -17,11 +21,12 @@ use crate::raster::derived::Found;
 use crate::raster::material::baked_colors::BakedColors;
 use crate::raster::material::maps::Bakes;
 use crate::raster::material::triangles::{PlacedInstance, for_each_instance};
-use crate::raster::output::finish::SHADED;
+use crate::raster::output::finish::TilePixels;
+use crate::raster::output::tone::with_known_curve;
 use crate::raster::output::light_buffer::LightBuffer;
 use crate::raster::rasterize::coords::slot_of;
 use crate::raster::rasterize::job::TileVisibility;
-use crate::raster::rasterize::primitives::PACKET_LEN;
+use crate::raster::rasterize::primitives::{BACKGROUND, PACKET_LEN};
 use crate::raster::uniforms::ToneUniforms;
 use crate::recycle::{self, recycle};
 use crate::simd::*;
@@ -32,8 +37,8 @@ const PLANS_SEARCHED: usize = 32;
 /// One worker's memory for the opaque triangles of a tile.
 #[derive(Default)]
 pub struct OpaqueShader {
-    /// By ID, a colour or [`SHADED`]. The background's entry is left to the caller.
-    pub palette: Vec<i32>,
+    /// By ID. The entries of triangles that have fragments are black.
+    palette: Vec<i32>,
     /// By packet of the primitive table.
     routes: Vec<i32>,
     plans: Vec<Plan<'static>>,
@@ -49,10 +54,18 @@ pub struct OpaqueTile<'a> {
     pub visibility: &'a TileVisibility,
     /// The packets that are seen.
     pub visible: &'a [u32],
-    /// How to encode the palette's colours. `None` if the tile cannot have one.
-    pub palette_tone: Option<ToneUniforms>,
     pub batch: &'a mut Batch,
     pub light: &'a mut LightBuffer,
+    /// `None` if the light must wait in the light buffer.
+    pub finished: Option<FinishedPixels<'a>>,
+}
+
+/// Where light goes if it is final.
+pub struct FinishedPixels<'a> {
+    pub pixels: &'a mut TilePixels,
+    pub tone: ToneUniforms,
+    /// The background's entry in the palette, if any of it shows.
+    pub background: Option<i32>,
 }
 
 /// The plans of a tile.
@@ -106,16 +119,21 @@ impl OpaqueShader {
         recycle::equalize_capacity(owners, |owner| &mut part(owner).queues);
     }
 
-    /// Returns whether any triangle went in the palette.
     #[inline(never)]
     #[simd]
-    pub fn shade<S: Simd>(&mut self, simd: S, tile: &mut OpaqueTile<'_>) -> bool {
+    pub fn shade<S: Simd>(&mut self, simd: S, tile: &mut OpaqueTile<'_>) {
         let mut plans =
             PlanList { plans: recycle(take(&mut self.plans)), last: None, chosen: ChosenPlans::default() };
         let routed = self.route_packets(simd, tile, &mut plans);
         let plans = plans.plans;
+        let buffer = &tile.visibility.buffer;
+        if let Some(FinishedPixels { pixels, tone, background }) = &mut tile.finished
+            && (background.is_some() || routed < tile.visible.len())
+        {
+            self.palette[BACKGROUND as usize] = background.unwrap_or(0);
+            pixels.fill_from_palette(simd, &tile.light.light, buffer, &self.palette, *tone);
+        }
         if routed > 0 {
-            let buffer = &tile.visibility.buffer;
             self.queues.resize_with(self.queues.len().max(plans.len()), OpaqueQueue::default);
             let shade =
                 &mut |plan: usize, samples: &[SampleGroup]| tile.shade(simd, &plans[plan], samples);
@@ -130,7 +148,6 @@ impl OpaqueShader {
             }
         }
         self.plans = recycle(plans);
-        routed < tile.visible.len()
     }
 
     /// Fills in the palette, the routes and the attribute table. Returns how many packets have a route.
@@ -141,9 +158,10 @@ impl OpaqueShader {
         tile: &mut OpaqueTile<'a>,
         plans: &mut PlanList<'a>,
     ) -> usize {
-        let OpaqueTile { context, lights, visibility, visible, palette_tone, .. } = *tile;
+        let OpaqueTile { context, lights, visibility, visible, .. } = *tile;
+        let palette_tone = tile.finished.as_ref().map(|finished| finished.tone);
         let packets = &visibility.primitives.packets[..];
-        self.palette.resize(self.palette.len().max(packets.len() * PACKET_LEN), SHADED);
+        self.palette.resize(self.palette.len().max(packets.len() * PACKET_LEN), 0);
         self.routes.resize(self.routes.len().max(packets.len()), NO_ROUTE);
         let palette = &mut self.palette.as_chunks_mut::<PACKET_LEN>().0[..packets.len()];
         let routes = &mut self.routes[..packets.len()];
@@ -186,7 +204,7 @@ impl OpaqueShader {
                     let paint = Paint { color, lights: Some(lights), baked: corners };
                     let table = tile.batch.attributes.packet(routed);
                     attributes::fill(simd, context, &plans.plans[index], &paint, &triangles, table);
-                    palette[packet] = [SHADED; _];
+                    palette[packet] = [0; _];
                     routes[packet] = route(index, routed);
                     routed += 1;
                 }
@@ -197,14 +215,35 @@ impl OpaqueShader {
 }
 
 impl OpaqueTile<'_> {
-    /// Shades one batch into the light buffer.
+    /// Shades one batch.
     #[inline(never)]
     #[simd]
     fn shade<S: Simd>(&mut self, simd: S, plan: &Plan<'_>, samples: &[SampleGroup]) {
-        if !samples.is_empty() {
-            self.batch.shade(simd, self.context, self.lights, plan, samples);
-            store(simd, plan, samples, &self.batch.groups.fragments, self.light);
+        if samples.is_empty() {
+            return;
         }
+        self.batch.shade(simd, self.context, self.lights, plan, samples);
+        let fragments = &self.batch.groups.fragments;
+        match &mut self.finished {
+            Some(finished) => finished.store(simd, plan, samples, fragments),
+            None => store(simd, plan, samples, fragments, self.light),
+        }
+    }
+}
+
+impl FinishedPixels<'_> {
+    #[inline(never)]
+    #[simd]
+    fn store<S: Simd>(&mut self, simd: S, plan: &Plan<'_>, samples: &[SampleGroup], fragments: &[Fragments]) {
+        let pixels = &mut self.pixels.0;
+        with_known_curve!(self.tone, |tone| for (samples, fragments) in samples.iter().zip(fragments) {
+            let slots = samples.get(simd).coords.slots();
+            let colors = tone.shaded_color(fragments.outgoing(plan).get(simd), slots);
+            match samples.layout {
+                Layout::Scattered => (0..LANES).for_each(|lane| pixels[slots[lane] as u32 as usize] = colors[lane]),
+                Layout::Span | Layout::CenteredSpan => store_ints(colors, pixels, slot_of(samples.first_coord())),
+            }
+        });
     }
 }
 

@@ -18,6 +18,7 @@ use crate::raster::uniforms::{BoundShader, DrawMode, FogUniforms, FrameUniforms,
 use crate::shader::graph::Varying;
 use crate::shader::program::{Program, Varyings};
 use crate::shader::{ShaderData, ShaderParameters};
+use crate::simd::set_bits;
 use crate::texture::SheetCell;
 
 /// What a tile asks of the surfaces in it.
@@ -418,7 +419,9 @@ impl<'a> Maps<'a> {
     /// The maps that are read.
     #[inline(always)]
     pub fn all(&self) -> impl Iterator<Item = (MapKind, InstanceMap<'a>)> {
-        MapKind::ALL.iter().filter_map(|&kind| Some((kind, self.get(kind)?)))
+        let mapped = (0..).zip(self.terms).map(|(bit, term)| u64::from(term == Term::Mapped) << bit);
+        let kinds = set_bits(mapped.sum()).map(|index| MapKind::ALL[index]);
+        kinds.filter_map(#[inline(always)] |kind| Some((kind, self.get(kind)?)))
     }
 }
 

@@ -5,7 +5,7 @@
 
 use crate::raster::geometry::triangle::Triangle;
 use crate::raster::material::attributes::TriangleOffsets;
-use crate::raster::rasterize::coords::SampleCoords;
+use crate::raster::rasterize::coords::{SampleCoords, coord};
 use crate::raster::rasterize::coverage::CoveredSpan;
 use crate::shader::interpreter::GROUPS;
 use crate::simd::*;
@@ -50,6 +50,15 @@ impl<S: Simd> Samples<S> {
 }
 
 impl SampleGroup {
+    #[inline(always)]
+    fn set<S: Simd, const COLUMNS: usize>(&mut self, columns: [I32s<S>; COLUMNS], layout: Layout, has_one_triangle: bool) {
+        for (stored, column) in self.columns.iter_mut().zip(columns) {
+            stored.set(column);
+        }
+        self.layout = layout;
+        self.has_one_triangle = has_one_triangle;
+    }
+
     #[inline(always)]
     pub fn get<S: Simd>(&self, simd: S) -> Samples<S> {
         let [coords, triangles, inv_depth, coverage] = each!(k in 4 => self.columns[k].get(simd));
@@ -197,12 +206,7 @@ impl<const COLUMNS: usize> SampleQueue<COLUMNS> {
         layout: Layout,
         has_one_triangle: bool,
     ) {
-        let group = &mut self.groups[self.len];
-        for (stored, column) in group.columns.iter_mut().zip(columns) {
-            stored.set(column);
-        }
-        group.layout = layout;
-        group.has_one_triangle = has_one_triangle;
+        self.groups[self.len].set(columns, layout, has_one_triangle);
         self.len += 1;
     }
 
@@ -210,6 +214,22 @@ impl<const COLUMNS: usize> SampleQueue<COLUMNS> {
     #[inline(always)]
     pub fn take(&mut self) -> &[SampleGroup] {
         &self.groups[..std::mem::take(&mut self.len)]
+    }
+}
+
+impl OpaqueQueue {
+    /// Adds spans of one triangle that lie under each other, as far as they fit. `samples` has the first,
+    /// and is left with the next. Returns how many there were.
+    #[inline(always)]
+    pub fn push_run<S: Simd>(&mut self, samples: &mut Samples<S>, inv_depths: impl ExactSizeIterator<Item = F32s<S>>) -> usize {
+        let room = &mut self.groups[self.len..];
+        let count = room.len().min(inv_depths.len());
+        for (group, inv_depth) in room.iter_mut().zip(inv_depths) {
+            group.set::<S, 3>(Samples { inv_depth, ..*samples }.columns(), Layout::CenteredSpan, true);
+            samples.coords.0 += coord(0, 1, 0);
+        }
+        self.len += count;
+        count
     }
 }
 

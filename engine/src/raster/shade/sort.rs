@@ -121,7 +121,7 @@ impl Sorter<'_> {
         simd: S,
         buffer: &VisibilityBuffer,
         x: usize,
-        rows: std::ops::Range<usize>,
+        mut rows: std::ops::Range<usize>,
         id: i32,
     ) {
         let route = self.routes[packet_of(id)];
@@ -130,13 +130,12 @@ impl Sorter<'_> {
         let coords = SampleCoords::span(simd, coord(x, rows.start, 0)).0;
         let mut samples = Visible { coords, ids: ints(simd, id), inv_depth: floats(simd, 0.0) }
             .routed(ints(simd, route));
-        for y in rows {
-            samples.inv_depth = buffer.inv_depths_at(simd, x, y)[0];
-            queue.push_group(&samples, Layout::CenteredSpan, true);
+        while !rows.is_empty() {
+            let inv_depths = rows.clone().map(#[inline(always)] |y| buffer.inv_depths_at(simd, x, y)[0]);
+            rows.start += queue.push_run(&mut samples, inv_depths);
             if queue.is_full() {
                 (self.shade)(plan, queue.take());
             }
-            samples.coords.0 += coord(0, 1, 0);
         }
     }
 

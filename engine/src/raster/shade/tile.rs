@@ -10,7 +10,7 @@ use super::blended::{BlendedTile, Blender};
 use super::context::{TileContext, TileLights};
 use super::data::{DataPass, DataTile};
 use super::discard::{Discarder, SolidPixels};
-use super::opaque::{OpaqueShader, OpaqueTile};
+use super::opaque::{FinishedPixels, OpaqueShader, OpaqueTile};
 use super::plan::TileNeeds;
 use super::queue::OrderedQueue;
 use super::sprite_bins::SpriteBins;
@@ -24,12 +24,11 @@ use crate::raster::material::alpha_test::AlphaTester;
 use crate::raster::material::maps::Bakes;
 use crate::raster::output::background;
 use crate::raster::output::bloom::Bloom;
-use crate::raster::output::finish::{SHADED, TilePixels};
+use crate::raster::output::finish::{IN_LIGHT_BUFFER, TilePixels};
 use crate::raster::output::light_buffer::LightBuffer;
 use crate::raster::output::target::{Output, PixelRect, Plane};
 use crate::raster::rasterize::coverage::Coverage;
 use crate::raster::rasterize::job::{MaskedTriangles, TileJob, TileVisibility};
-use crate::raster::rasterize::primitives::BACKGROUND;
 use crate::raster::rasterize::visible::VisiblePackets;
 use crate::raster::uniforms::{Background, DrawMode, FrameUniforms, ToneUniforms};
 use crate::recycle;
@@ -152,15 +151,14 @@ impl TileShader {
         let rect = PixelRect { origin, size: job.viewport.pixel_size() };
         let has_blending =
             !tile.visibility.blended.is_empty() || shading.sprites.touch(job.viewport.tile.number);
-        // A palette holds finished pixels, so nothing may be left to do to their light.
+        let shows_depth = uniforms.mode == DrawMode::Depth;
         let light_is_final =
-            !(has_blending || grid.multisampled || bloom.is_some() || output.has(Plane::Alpha));
+            !(shows_depth || has_blending || grid.multisampled || bloom.is_some() || output.has(Plane::Alpha));
 
         self.light.start(uniforms.tone.headroom());
         self.lights.cull_to_tile(&job.viewport, shading.lights);
         self.visible.find(simd, tile.visibility);
-        let mut uses_palette = false;
-        if uniforms.mode == DrawMode::Depth {
+        if shows_depth {
             background::draw_depths(
                 simd,
                 &mut self.light,
@@ -168,7 +166,7 @@ impl TileShader {
                 &tile.visibility.buffer,
             );
         } else {
-            uses_palette = self.shade_opaque(simd, job, tile.visibility, shading, light_is_final);
+            self.shade_opaque(simd, job, tile.visibility, shading, light_is_final);
             if has_blending {
                 self.blend(simd, &mut tile, shading);
             }
@@ -189,35 +187,13 @@ impl TileShader {
             let number = job.viewport.tile.number + (first_row * grid.tiles.x) as usize;
             return bloom.keep(simd, number, &mut self.light, rect.size);
         }
-        if !uses_palette {
-            self.pixels.encode(
-                simd,
-                &self.light.light,
-                &self.light.shaded,
-                rect.size,
-                uniforms.tone,
-            );
-        } else if self.visible.list.is_empty() {
-            let color = self.opaque.palette[BACKGROUND as usize] as u32;
-            return output.deliver(
-                Plane::Color,
-                rect,
-                #[inline(always)]
-                |_, row| row.fill(color),
-            );
-        } else {
-            self.pixels.encode_with_palette(
-                simd,
-                &self.light.light,
-                &tile.visibility.buffer,
-                &self.opaque.palette,
-                uniforms.tone,
-            );
+        if !light_is_final {
+            self.pixels.encode(simd, &self.light.light, &self.light.shaded, rect.size, uniforms.tone);
         }
         self.pixels.deliver(simd, output, rect);
     }
 
-    /// Shades the background and the opaque surfaces. Returns whether any of them went in the palette.
+    /// Shades the background and the opaque surfaces.
     #[inline(always)]
     fn shade_opaque<S: Simd>(
         &mut self,
@@ -225,18 +201,22 @@ impl TileShader {
         job: &TileJob<'_>,
         visibility: &TileVisibility,
         shading: &Shading<'_, '_>,
-        may_use_palette: bool,
-    ) -> bool {
-        let Self { lights, visible, opaque, batch, light, .. } = self;
+        light_is_final: bool,
+    ) {
+        let Self { lights, visible, opaque, batch, light, pixels, .. } = self;
         let uniforms = shading.uniforms;
         let buffer = &visibility.buffer;
-        let mut background = SHADED;
-        match uniforms.background {
-            _ if !visible.has_background => {}
-            Background::Color(color) if may_use_palette => {
-                background = uniforms.tone.flat_color(Vec3s::splat(simd, color))[0]
+        let tone = uniforms.tone;
+        let background = match uniforms.background {
+            _ if !visible.has_background => None,
+            Background::Color(color) if light_is_final => Some(tone.flat_color(Vec3s::splat(simd, color))[0]),
+            _ => {
+                background::draw(simd, light, &job.viewport, buffer, &uniforms.background);
+                Some(IN_LIGHT_BUFFER)
             }
-            _ => background::draw(simd, light, &job.viewport, buffer, &uniforms.background),
+        };
+        if let Some(color @ 0..) = background.filter(|_| visible.list.is_empty()) {
+            return pixels.0.fill(color);
         }
         let mut tile = OpaqueTile {
             context: &TileContext::new(job, TileNeeds::new(uniforms, lights, buffer.multisampled)),
@@ -248,16 +228,14 @@ impl TileShader {
             bakes: shading.bakes,
             visibility,
             visible: &visible.list,
-            palette_tone: may_use_palette.then_some(uniforms.tone),
             batch,
             light,
+            finished: light_is_final.then_some(FinishedPixels { pixels, tone, background }),
         };
-        let has_flat_triangles = opaque.shade(simd, &mut tile);
-        opaque.palette[BACKGROUND as usize] = background;
+        opaque.shade(simd, &mut tile);
         if buffer.multisampled {
             light.share_among_samples(simd, buffer);
         }
-        has_flat_triangles || background != SHADED
     }
 
     /// Blends the tile's blended instances and its sprites in.

@@ -31,6 +31,8 @@ pub struct BlockList {
     /// Each edge's slope to the right in the low 16 bits, and its slope down in the high ones.
     slopes: [ByTriangle<i32>; 3],
     depth: DepthPlane<ByTriangle<f32>>,
+    /// What the depth changes by from a block's first row to each of the others.
+    to_rows: [ByTriangle<f32>; BLOCK_HEIGHT - 1],
     ids: ByTriangle<i32>,
     /// Four bytes each. From the lowest: the block's first column in its triangle's box, its band's
     /// last column, its first row, and its triangle.
@@ -47,6 +49,7 @@ impl Default for BlockList {
             values: [[0; _]; 3],
             slopes: [[0; _]; 3],
             depth: DepthPlane { at_first: zeros, across: zeros, down: zeros, nearest: zeros },
+            to_rows: [zeros; _],
             ids: [0; _],
             blocks: [0; _],
             indices: [0; _],
@@ -67,7 +70,7 @@ impl BlockList {
         chosen: Mask<S>,
     ) {
         let simd = ids.simd;
-        self.keep(triangles, ids, first);
+        self.keep::<S, MULTISAMPLED>(triangles, ids, first);
         let [last_column, last_row] = triangles.last;
         let is_wide = (chosen & last_column.simd_ge(BLOCK_WIDTH as i32)).any_true();
         let mut bands = if is_wide { Some(Bands::new::<MULTISAMPLED>(triangles)) } else { None };
@@ -96,7 +99,7 @@ impl BlockList {
     }
 
     #[inline(always)]
-    fn keep<S: Simd>(&mut self, triangles: &Triangles<S>, ids: I32s<S>, at: usize) {
+    fn keep<S: Simd, const MULTISAMPLED: bool>(&mut self, triangles: &Triangles<S>, ids: I32s<S>, at: usize) {
         store_ints(ids, &mut self.ids, at);
         each!(k in 3 => {
             let [across, down] = triangles.slopes[k];
@@ -107,6 +110,12 @@ impl BlockList {
         store_floats(triangles.depth.across, &mut self.depth.across, at);
         store_floats(triangles.depth.down, &mut self.depth.down, at);
         store_floats(triangles.depth.nearest, &mut self.depth.nearest, at);
+        each!(k in 3 => {
+            let offset = steps_to(MULTISAMPLED, 0, k as i32 + 1).as_vec2();
+            let down = triangles.depth.down * offset.y;
+            let change = if MULTISAMPLED { down + triangles.depth.across * offset.x } else { down };
+            store_floats(change, &mut self.to_rows[k], at);
+        });
     }
 
     /// Draws and forgets the blocks.
@@ -228,10 +237,7 @@ impl BlockList {
                 let step = offset - steps_to(MULTISAMPLED, 0, row as i32 - 1);
                 let step: I16Pairs<S> = ints(simd, pair(step)).bitcast();
                 values = each!(k in 3 => values[k] + slopes[k].pairwise_dot_product(step));
-                inv_depth += down * offset.y as f32;
-            }
-            if offset.x < 0 {
-                inv_depth -= across;
+                inv_depth += self.to_rows[row.saturating_sub(1)][triangle];
             }
             where_covered(values, inv_depth.at_most(self.depth.nearest[triangle]))
         })
