@@ -52,15 +52,22 @@ pub struct Sampler<'a> {
 
 /// The groups in which some pixel reads each mip level.
 struct LevelReaders {
+    groups: GroupSet,
     /// Those whose pixels all read the same one or two levels, by the sum of the finer and the coarser.
     alike: [GroupSet; 2 * MOST_LEVELS],
     /// The others, by the finest level that they read, and by each.
     first: [GroupSet; MOST_LEVELS],
     any: [GroupSet; MOST_LEVELS],
+    /// A bit for each level that they read.
+    levels_of_others: i32,
 }
 
 impl LevelReaders {
-    const NONE: Self = Self { alike: [0; _], first: [0; _], any: [0; _] };
+    /// Each of the `groups` must then be added.
+    #[inline(always)]
+    fn new(groups: GroupSet) -> Self {
+        Self { groups, alike: [0; _], first: [0; _], any: [0; _], levels_of_others: 0 }
+    }
 
     #[inline(always)]
     fn add<S: Simd>(&mut self, group: GroupSet, level: MipLevel<S>) {
@@ -71,6 +78,7 @@ impl LevelReaders {
             return;
         }
         let levels = union_of_lanes(two_to_the(finer) | two_to_the(coarser));
+        self.levels_of_others |= levels;
         self.first[levels.trailing_zeros() as usize % MOST_LEVELS] |= group;
         set_bits(levels as u64).for_each(|level| self.any[level % MOST_LEVELS] |= group);
     }
@@ -125,7 +133,7 @@ impl Sampler<'_> {
         let size = self.size();
         let last_level = self.last_level() as f32;
         let is_transformed = self.addressing.transform != Affine2::IDENTITY;
-        let mut readers = LevelReaders::NONE;
+        let mut readers = LevelReaders::new(first_groups(count));
         let mut bit: GroupSet = 1;
         for group in &mut groups[..count] {
             let coords = self.coords(simd, group, is_transformed);
@@ -146,7 +154,7 @@ impl Sampler<'_> {
         let mut unfinished = first_groups(count);
         for probe in (0..self.anisotropy).map(|number| number as f32) {
             let probed = unfinished;
-            let mut readers = LevelReaders::NONE;
+            let mut readers = LevelReaders::new(probed);
             for number in groups_in(probed) {
                 let coords = self.coords(simd, &groups[number], true);
                 let probes = coords.probes(size, self.anisotropy as f32);
@@ -189,10 +197,13 @@ impl Sampler<'_> {
         groups: &mut [Lookups; GROUPS],
         readers: &LevelReaders,
     ) {
-        for level in 0..(self.last_level() + 1).min(MOST_LEVELS) {
+        let mut unread = readers.groups;
+        for level in 0..MOST_LEVELS {
             let [first, later] = readers.of(level);
-            if first | later == 0 {
-                continue;
+            match first | later {
+                0 if unread == 0 && readers.levels_of_others >> level == 0 => break,
+                0 => continue,
+                _ => unread &= !first,
             }
             let size = self.textures[0].data.level_sizes[level];
             if let (true, [only]) = (PLAIN, self.textures) {

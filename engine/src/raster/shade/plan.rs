@@ -419,8 +419,11 @@ impl<'a> Maps<'a> {
     /// The maps that are read.
     #[inline(always)]
     pub fn all(&self) -> impl Iterator<Item = (MapKind, InstanceMap<'a>)> {
-        let mapped = (0..).zip(self.terms).map(|(bit, term)| u64::from(term == Term::Mapped) << bit);
-        let kinds = set_bits(mapped.sum()).map(|index| MapKind::ALL[index]);
+        let mut mapped = 0;
+        for kind in MapKind::ALL {
+            mapped |= u64::from(self.term(kind) == Term::Mapped) << kind as u32;
+        }
+        let kinds = set_bits(mapped).map(|index| MapKind::ALL[index]);
         kinds.filter_map(#[inline(always)] |kind| Some((kind, self.get(kind)?)))
     }
 }

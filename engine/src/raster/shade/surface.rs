@@ -26,6 +26,8 @@ pub fn apply_material<S: Simd>(
     for kind in MapKind::ALL {
         match plan.maps.term(kind) {
             Term::Unused => {}
+            // Interpolation has set these.
+            Term::Factor if matches!(kind, MapKind::Color | MapKind::Normal) => {}
             Term::Factor => apply_factor(simd, plan, kind, &mut fragments[..count]),
             Term::Mapped => apply_map(simd, plan, kind, lookups, &mut fragments[..count]),
         }
@@ -87,11 +89,11 @@ fn sampled<'a>(plan: &Plan<'_>, kind: MapKind, data: &'a TextureData) -> Sampled
     SampledTexture { data, mips, slot: kind }
 }
 
-#[inline(always)]
+#[inline(never)]
+#[simd]
 fn apply_factor<S: Simd>(simd: S, plan: &Plan<'_>, kind: MapKind, fragments: &mut [Fragments]) {
     let surfaces = fragments.iter_mut().map(|fragments| &mut fragments.surface);
     match kind {
-        // Interpolation has set these.
         MapKind::Color | MapKind::Normal => {}
         MapKind::MetallicRoughness => {
             for surface in surfaces {
@@ -112,7 +114,8 @@ fn apply_factor<S: Simd>(simd: S, plan: &Plan<'_>, kind: MapKind, fragments: &mu
     }
 }
 
-#[inline(always)]
+#[inline(never)]
+#[simd]
 fn apply_map<S: Simd>(
     simd: S,
     plan: &Plan<'_>,
