@@ -6,7 +6,8 @@
 
 use glam::UVec2;
 
-use super::layout::{self, ROW_STRIDE, level_size};
+use super::layout::{self, level_size};
+use super::quads::{corners, quad};
 use crate::simd::*;
 
 /// The last level is no longer than this. Fewer texels could only cover all or nothing.
@@ -37,19 +38,17 @@ impl AlphaLevel {
     #[inline(never)]
     #[simd]
     pub(super) fn pack<S: Simd>(&mut self, simd: S, size: UVec2, tiled: &[u32], dither: bool) {
-        let texels: &[i32] = bytemuck::cast_slice(tiled);
         let width = size.x as usize;
         self.quads.resize(width * size.y as usize + LANES, 0);
         for y in 0..size.y {
             for x in (0..size.x).step_by(LANES) {
-                let first = layout::index(size, x, y);
-                let [a, b, c, d] = each!(corner in 4 => {
+                let first = UVec2::new(x, y);
+                let texels = corners(simd, size, tiled, first);
+                let quads = quad(each!(corner in 4 => {
                     let step = UVec2::new(corner as u32 / 2, corner as u32 % 2);
-                    let at = first + step.y as usize * ROW_STRIDE + step.x as usize;
-                    let alpha = load_ints(simd, texels, at) >> 24 & 255;
-                    if dither { dithered(alpha, UVec2::new(x, y) + step) } else { alpha }
-                });
-                let quads = a | b << 8 | c << 16 | d << 24;
+                    let alpha = texels[corner] >> 24 & 255;
+                    if dither { dithered(alpha, first + step) } else { alpha }
+                }));
                 store_ints(quads, &mut self.quads, y as usize * width + x as usize);
             }
         }

@@ -10,6 +10,7 @@ use super::dilation;
 use super::layout::{self, LevelSize, MOST_LEVELS, level_size};
 use super::lazy::Lazy;
 use super::mips::{self, MipKind};
+use super::quads::QuadLevel;
 use crate::simd::{SimdLevel, dispatch};
 use crate::stamp::Stamp;
 
@@ -29,6 +30,7 @@ pub(crate) struct TextureData {
     /// By [`MipKind`].
     levels: [ByLevel<Vec<u32>>; 3],
     alpha_levels: ByLevel<AlphaLevel>,
+    quad_levels: ByLevel<QuadLevel>,
     sheets: OnceLock<Box<Sheet>>,
     /// Whether these are what [`Texture::set_pixels`](super::Texture::set_pixels) was given.
     pub(super) is_replacement: bool,
@@ -85,6 +87,7 @@ impl TextureData {
             mean_color,
             levels,
             alpha_levels,
+            quad_levels,
             sheets,
             is_replacement: _,
         } = self;
@@ -97,6 +100,9 @@ impl TextureData {
             levels.iter_mut().for_each(Lazy::invalidate);
         }
         if let Some(levels) = alpha_levels.get_mut() {
+            levels.iter_mut().for_each(Lazy::invalidate);
+        }
+        if let Some(levels) = quad_levels.get_mut() {
             levels.iter_mut().for_each(Lazy::invalidate);
         }
     }
@@ -159,6 +165,26 @@ impl TextureData {
                 alphas.match_coverage(size, self.size, &self.base);
             }
         })
+    }
+
+    /// A mip level, as blended surfaces read it.
+    #[inline]
+    pub fn quad_level(&self, level: usize) -> &QuadLevel {
+        self.quad_levels.get_or_init(Box::default)[level].get(|quads| {
+            let texels = self.level(self.color_mips(true), level);
+            let size = level_size(self.size, level);
+            dispatch!(SimdLevel::default(), simd => quads.pack(simd, size, texels));
+        })
+    }
+
+    /// How the mip levels of a colour texture are averaged. `uses_alpha` says whether its alpha counts.
+    #[inline]
+    pub fn color_mips(&self, uses_alpha: bool) -> MipKind {
+        if uses_alpha && *self.alpha_range().start() < 255 {
+            MipKind::AlphaWeighted
+        } else {
+            MipKind::Srgb
+        }
     }
 
     /// From the least alpha of a texel to the greatest.

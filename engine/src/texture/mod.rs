@@ -9,6 +9,7 @@ mod map;
 pub(crate) mod mips;
 mod panorama;
 mod picture;
+pub(crate) mod quads;
 
 pub(crate) use data::{SheetCell, TextureData};
 pub use map::TextureMap;

@@ -2,7 +2,7 @@
 
 use cubelet::glam::Affine2;
 use cubelet::prelude::*;
-use cubelet::{MapKind, Panorama, TextureMap, ToneMapping, Wrap};
+use cubelet::{MapKind, Panorama, TextureMap, ToneMapping};
 use cubelet_tests::Dice;
 
 use crate::pictures::{app, assert_filled, assert_same, draw, levels, places, unlit};
@@ -12,7 +12,7 @@ const RED: [u8; 4] = [255, 0, 0, 255];
 const GREEN: [u8; 4] = [0, 255, 0, 255];
 
 /// Shows the square from -1 to 1 of the XY plane, where a matte surface is its albedo.
-fn stage() -> App {
+pub fn stage() -> App {
     let mut app = app((SIDE, SIDE));
     app.environment.ambient = Color::WHITE;
     app.world.spawn((Transform::at(0.0, 0.0, 5.0), Camera::orthographic(2.0)));
@@ -20,14 +20,14 @@ fn stage() -> App {
 }
 
 /// A square that fills the stage when it is not moved.
-fn square() -> cubelet::MeshBuilder {
+pub fn square() -> cubelet::MeshBuilder {
     let corners = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]].map(Vec2::from);
     Mesh::builder(corners.map(|at| at.extend(0.0)))
         .uvs(corners.map(|at| Vec2::new(at.x, -at.y) * 0.5 + 0.5))
         .indices([0, 1, 2, 0, 2, 3])
 }
 
-fn texture(side: u32, mut texel: impl FnMut(u32, u32) -> [u8; 4]) -> Texture {
+pub fn texture(side: u32, mut texel: impl FnMut(u32, u32) -> [u8; 4]) -> Texture {
     let texels = Vec::from_iter((0..side * side).map(|at| texel(at % side, at / side)));
     Texture::new(side, side, texels.as_flattened()).unwrap()
 }
@@ -47,7 +47,7 @@ fn leaves() -> Material {
         .with_texture(texture(256, |x, y| if inside(x, y) { [255, 255, 0, 255] } else { [0; 4] }))
 }
 
-fn cover(frame: &Frame) -> f32 {
+pub fn cover(frame: &Frame) -> f32 {
     frame.pixels().iter().filter(|&&pixel| pixel != 0).count() as f32 / (SIDE * SIDE) as f32
 }
 
@@ -360,44 +360,4 @@ fn a_clear_pane_changes_no_pixel_behind_it() {
     let clear = Material::new(Color::WHITE.with_alpha(0.0)).with_alpha_mode(AlphaMode::Blend);
     app.world.spawn((Transform::at(0.0, 0.0, 3.0), square().build().unwrap(), clear));
     assert_same(&draw(&mut app), &before, "behind the pane");
-}
-
-/// Draws the stage twice under a sun: as it is, and with a lamp that reaches nothing but makes the
-/// renderer light every pixel on its own.
-fn lit_by_triangle_and_by_pixel(mut app: App) -> [Frame; 2] {
-    app.environment.ambient = Color::hex(0x404040);
-    app.world.spawn((Transform::IDENTITY, Sun::shining(vec3(1.0, -1.0, -0.7))));
-    let by_triangle = draw(&mut app);
-    app.world.spawn((Transform::at(0.0, 0.0, 4.0), PointLight::new(Color::WHITE, 1.0, 0.1)));
-    [by_triangle, draw(&mut app)]
-}
-
-#[test]
-fn flat_faces_get_the_same_light_once_as_at_each_pixel() {
-    let (mut app, mut dice) = (stage(), Dice::new(1));
-    for _ in 0..30 {
-        app.world.spawn((dice.pose(1.0), Mesh::cube(), Tint(dice.color())));
-    }
-    let [by_triangle, by_pixel] = lit_by_triangle_and_by_pixel(app);
-    assert_same(&by_triangle, &by_pixel, "with an idle lamp");
-}
-
-#[test]
-fn forward_shading_agrees_with_shading_in_batches() {
-    let (mut app, mut dice) = (stage(), Dice::new(1));
-    let smooth = texture(64, |x, y| [4 * x as u8, 4 * y as u8, 200, 60 + 2 * x as u8]);
-    for mode in [AlphaMode::Blend, AlphaMode::Add].into_iter().cycle().take(6) {
-        let material = Material::new(dice.color()).with_texture(smooth.clone());
-        let material = material
-            .with_alpha_mode(mode)
-            .with_wrap(Wrap::Clamp, Wrap::Clamp)
-            .with_double_sided(true);
-        app.world.spawn((dice.pose(1.0), square().build().unwrap(), material));
-    }
-    let [forward, batched] = lit_by_triangle_and_by_pixel(app);
-    assert!(cover(&forward) > 0.3);
-    for (&forward, &batched) in forward.pixels().iter().zip(batched.pixels()) {
-        let mut channels = forward.to_le_bytes().into_iter().zip(batched.to_le_bytes());
-        assert!(channels.all(|(a, b)| a.abs_diff(b) <= 1), "{forward:06x} and {batched:06x}");
-    }
 }

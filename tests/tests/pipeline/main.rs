@@ -22,6 +22,7 @@ mod ray_caster;
 mod scene;
 mod shadow_rays;
 mod shadows;
+mod shortcuts;
 mod solids;
 mod texels;
 mod views;

@@ -7,10 +7,10 @@ use glam::{IVec2, Vec2};
 
 use super::addressing::{Addressing, nearest_centers};
 use super::barycentrics::{Barycentrics, Plane, centroid};
-use super::filter::{OPAQUE, alpha_tap};
+use super::filter::{OPAQUE, QuadTap};
 use super::maps::InstanceMap;
 use super::mip_level::Detail;
-use super::uv_planes::UvPlanes;
+use super::uv_planes::{UvPlanes, corner_uvs};
 use crate::material::AlphaMode;
 use crate::raster::geometry::setup::SetUpTriangle;
 use crate::raster::geometry::triangle::{BLOCK_HEIGHT, BLOCK_WIDTH, Block, Triangle};
@@ -103,7 +103,10 @@ impl AlphaTester {
                         &mesh.meshlets.packets[packet],
                     );
                     planes = Some((
-                        UvPlanes::new(&barycentrics, mesh, packet, &source.addressing),
+                        UvPlanes::new(
+                            &barycentrics,
+                            corner_uvs(simd, mesh, packet, &source.addressing),
+                        ),
                         barycentrics,
                     ));
                 }
@@ -145,7 +148,7 @@ impl AlphaTester {
         triangle: &Triangle,
         buffer: &VisibilityBuffer,
     ) -> bool {
-        self.spans.scan(simd, triangle);
+        self.spans.scan(simd, triangle, &[]);
         let mut count = 0;
         for number in 0..self.spans.len() {
             // Each is written, and kept only by being counted.
@@ -267,7 +270,8 @@ impl<'a, S: Simd> MaskedTriangle<'a, S> {
                 true => nearest_centers(uv, &level.size),
                 false => addressing.positions::<S, PLAIN>(uv, &level.size),
             };
-            alpha = alpha_tap(level.quads, positions, &level.size);
+            let tap = QuadTap::new(positions, &level.size);
+            alpha = tap.mix(gather(level.quads, tap.index));
         }
         if !PLAIN && let Some(plane) = &self.vertex_alpha {
             /// Rounding must not take a solid surface under a cutoff of 1.

@@ -8,14 +8,13 @@ use std::collections::HashMap;
 
 use glam::{IVec2, Vec2, Vec3};
 
-use super::addressing::Addressing;
-use super::mip_level::Detail;
-use super::sampler::EvenSampler;
+use super::addressing::{Addressing, nearest_centers};
+use super::filter::Tap;
 use crate::mesh::MeshData;
 use crate::mesh::meshlets::Attribute;
 use crate::simd::*;
-use crate::texture::{Filter, TextureData};
 use crate::texture::mips::MipKind;
+use crate::texture::{Filter, TextureData};
 
 /// A larger mesh is not worth the wait.
 const MOST_TRIANGLES: usize = 1 << 16;
@@ -33,19 +32,31 @@ pub type CornerColors = [Attribute; 3];
 /// By packet, its colours if all its triangles can do without the texture. Empty if few can.
 pub type BakedColors = Vec<Option<CornerColors>>;
 
+/// A texture as it looks from close by.
+struct FinestLevel<'a> {
+    addressing: Addressing,
+    texture: &'a TextureData,
+}
+
 /// For a map that reads the mesh's first set of UVs as they are.
 #[inline(never)]
 #[simd]
-pub fn bake<S: Simd>(simd: S, mesh: &MeshData, texture: &TextureData, filter: Filter) -> BakedColors {
+pub fn bake<S: Simd>(
+    simd: S,
+    mesh: &MeshData,
+    texture: &TextureData,
+    filter: Filter,
+) -> BakedColors {
     let uvs = &mesh.meshlets.uvs;
     if mesh.triangles.len() > MOST_TRIANGLES {
         return Vec::new();
     }
     let addressing = Addressing { filter, ..Addressing::default() };
-    let sampler = EvenSampler::new(addressing, texture, MipKind::Srgb, Detail(floats(simd, 0.0)));
+    let sampler = FinestLevel { addressing, texture };
     // A few packets are enough to show an ordinary texture for what it is.
     let spread = uvs.iter().step_by(uvs.len() / 16 + 1);
-    let failures = spread.clone().filter(|uvs| corner_colors(simd, &sampler, uvs).is_none()).count();
+    let failures =
+        spread.clone().filter(|uvs| corner_colors(simd, &sampler, uvs).is_none()).count();
     if 2 * failures >= spread.count() {
         return Vec::new();
     }
@@ -62,7 +73,11 @@ pub fn bake<S: Simd>(simd: S, mesh: &MeshData, texture: &TextureData, filter: Fi
 /// `None` unless they give the texture's colour in the middle of each triangle and of each of its sides.
 #[inline(never)]
 #[simd]
-fn corner_colors<S: Simd>(simd: S, sampler: &EvenSampler<'_, S>, uvs: &[Attribute<2>; 3]) -> Option<CornerColors> {
+fn corner_colors<S: Simd>(
+    simd: S,
+    sampler: &FinestLevel<'_>,
+    uvs: &[Attribute<2>; 3],
+) -> Option<CornerColors> {
     let mut roots = [Vec3s::splat(simd, Vec3::ZERO); 3];
     for (root, weights) in roots.iter_mut().zip(Vec3::AXES) {
         let color = color_at(simd, sampler, uvs, weights);
@@ -82,11 +97,24 @@ fn corner_colors<S: Simd>(simd: S, sampler: &EvenSampler<'_, S>, uvs: &[Attribut
 
 /// The texture at the point of each triangle that has these barycentric `weights`.
 #[inline(always)]
-fn color_at<S: Simd>(simd: S, sampler: &EvenSampler<'_, S>, uvs: &[Attribute<2>; 3], weights: Vec3) -> Vec3s<S> {
+fn color_at<S: Simd>(
+    simd: S,
+    sampler: &FinestLevel<'_>,
+    uvs: &[Attribute<2>; 3],
+    weights: Vec3,
+) -> Vec3s<S> {
     let uv = each!(axis in 2 => {
         Vec3s::new(each!(k in 3 => F32s::load_array_ref(simd, &uvs[k][axis]))).along(weights)
     });
-    sampler.sample::<false>(uv).color()
+    let FinestLevel { addressing, texture } = sampler;
+    let size = &texture.level_sizes[0];
+    let uv = addressing.wrapped::<S, false>(uv);
+    let positions = if addressing.is_crisp() {
+        nearest_centers(uv, size)
+    } else {
+        addressing.positions::<S, false>(uv, size)
+    };
+    Tap::new(positions, size).read(texture.level(MipKind::Srgb, 0)).color()
 }
 
 /// For each vertex, whether its island lies on an even gradient.
@@ -123,7 +151,9 @@ fn vertices_in_patches(mesh: &MeshData, texture: &TextureData) -> Vec<bool> {
 fn islands(uvs: &[Vec2], triangles: &[[u32; 3]]) -> Vec<usize> {
     // Vertices that differ only in their normals belong together.
     let mut firsts = HashMap::<_, _, foldhash::fast::FixedState>::default();
-    let first_alike = |(vertex, uv): (usize, &Vec2)| *firsts.entry(uv.to_array().map(f32::to_bits)).or_insert(vertex);
+    let first_alike = |(vertex, uv): (usize, &Vec2)| {
+        *firsts.entry(uv.to_array().map(f32::to_bits)).or_insert(vertex)
+    };
     let mut earlier = Vec::from_iter(uvs.iter().enumerate().map(first_alike));
     for triangle in triangles {
         let roots = triangle.map(|vertex| {
@@ -145,11 +175,13 @@ fn islands(uvs: &[Vec2], triangles: &[[u32; 3]]) -> Vec<usize> {
 
 /// Whether the texels from `first` to `last` are close to a blend of those at their four corners.
 fn is_gradient(texture: &TextureData, first: IVec2, last: IVec2) -> bool {
-    let texel = |x: i32, y: i32| Vec3::from_slice(&texture.texel(x as u32, y as u32).map(f32::from));
+    let texel =
+        |x: i32, y: i32| Vec3::from_slice(&texture.texel(x as u32, y as u32).map(f32::from));
     let per_texel = 1.0 / (last - first).max(IVec2::ONE).as_vec2();
     (first.y..=last.y).all(|y| {
         let down = (y - first.y) as f32 * per_texel.y;
-        let [left, right] = [first.x, last.x].map(|x| texel(x, first.y).lerp(texel(x, last.y), down));
+        let [left, right] =
+            [first.x, last.x].map(|x| texel(x, first.y).lerp(texel(x, last.y), down));
         (first.x..=last.x).all(|x| {
             let blend = left.lerp(right, (x - first.x) as f32 * per_texel.x);
             texel(x, y).abs_diff_eq(blend, PATCH_TOLERANCE)

@@ -74,13 +74,6 @@ impl<S: Simd> Texels<S> {
         self.number(3)
     }
 
-    /// Whether each has any alpha at all.
-    #[inline(always)]
-    pub fn have_alpha(self) -> Mask<S> {
-        // Alpha is negated, and in the high half, so it gives the lane its sign.
-        self.0[1].bitcast::<I32s<S>>().simd_lt(0)
-    }
-
     #[inline(always)]
     fn raw(self, channel: usize) -> F32s<S> {
         let pair = self.0[channel / 2];
@@ -146,17 +139,37 @@ impl<S: Simd> Tap<S> {
     }
 }
 
-/// What [`alpha_tap`] gives for an alpha of 1.
+/// What a [`QuadTap`] gives for bytes of 255.
 pub const OPAQUE: f32 = (255 * TEXEL * TEXEL) as f32;
 
-/// A bilinear tap of the quads of an [`AlphaLevel`](crate::texture::alpha::AlphaLevel).
-#[inline(always)]
-pub fn alpha_tap<S: Simd>(quads: &[i32], [x, y]: [I32s<S>; 2], size: &LevelSize) -> F32s<S> {
-    let quads = gather(quads, (y >> FRACTION_BITS) * size.width + (x >> FRACTION_BITS));
-    let left_and_right = dot_byte_pairs(quads.bitcast(), vertical_weights(y));
-    let all_left: I16Pairs<S> = ints(x.simd, -TEXEL & 0xffff).bitcast();
-    let left_to_right: I16Pairs<S> = ints(x.simd, 1 | -1 << 16).bitcast();
-    left_and_right.pairwise_dot_product(all_left + fractions(x) * left_to_right).to_float()
+/// A bilinear tap of a level that holds the four texels around each point together.
+#[derive(Clone, Copy)]
+pub struct QuadTap<S: Simd> {
+    /// Which quad each position is in.
+    pub index: I32s<S>,
+    vertical: I16Pairs<S>,
+    horizontal: I16Pairs<S>,
+}
+
+impl<S: Simd> QuadTap<S> {
+    #[inline(always)]
+    pub fn new([x, y]: [I32s<S>; 2], size: &LevelSize) -> Self {
+        let all_left: I16Pairs<S> = ints(x.simd, -TEXEL & 0xffff).bitcast();
+        let left_to_right: I16Pairs<S> = ints(x.simd, 1 | -1 << 16).bitcast();
+        Self {
+            index: (y >> FRACTION_BITS) * size.width + (x >> FRACTION_BITS),
+            vertical: vertical_weights(y),
+            horizontal: all_left + fractions(x) * left_to_right,
+        }
+    }
+
+    /// The weighted sum of each quad's four bytes.
+    #[inline(always)]
+    pub fn mix(&self, quads: I32s<S>) -> F32s<S> {
+        dot_byte_pairs(quads.bitcast(), self.vertical)
+            .pairwise_dot_product(self.horizontal)
+            .to_float()
+    }
 }
 
 /// In each 16 bits, the weight of the upper texel and then that of the lower, a byte each.

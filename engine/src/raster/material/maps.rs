@@ -6,13 +6,13 @@ use std::sync::Arc;
 use glam::{Affine2, Mat2};
 
 use super::addressing::Addressing;
-use crate::material::{MapKind, MaterialData, TextureMap};
 use super::baked_colors::{BakedColors, bake};
+use crate::material::{MapKind, MaterialData, TextureMap};
 use crate::mesh::MeshData;
 use crate::raster::derived::{Derived, Found};
+use crate::raster::instances::Instance;
 use crate::simd::Simd;
 use crate::stamp::Stamp;
-use crate::raster::instances::Instance;
 use crate::texture::{CurrentTexels, Filter, SheetCell, Wrap};
 
 /// The colour maps that have been baked into meshes.
@@ -73,7 +73,12 @@ impl<'a> InstanceMap<'a> {
 
     /// Its colours at the corners of a mesh's triangles. `None` if it is too restless to be worth baking.
     #[inline(always)]
-    pub fn baked<'b, S: Simd>(&self, simd: S, mesh: &MeshData, bakes: &'b Bakes) -> Option<Found<'b, BakedColors>> {
+    pub fn baked<'b, S: Simd>(
+        &self,
+        simd: S,
+        mesh: &MeshData,
+        bakes: &'b Bakes,
+    ) -> Option<Found<'b, BakedColors>> {
         let Addressing { uv_set, transform, filter, wrap: _ } = self.addressing();
         if uv_set != 0 || transform != Affine2::IDENTITY || self.map.texture.was_replaced() {
             return None;

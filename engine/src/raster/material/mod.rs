@@ -11,6 +11,7 @@ pub mod alpha_test;
 pub mod attributes;
 pub mod baked_colors;
 pub mod barycentrics;
+pub mod even_sampler;
 pub mod filter;
 pub mod maps;
 pub mod mip_level;

@@ -4,8 +4,8 @@
 use glam::{Affine2, Vec2};
 
 use super::addressing::{Addressing, nearest_centers};
-use super::filter::{MixWeight, StoredTap, StoredTexels, Tap, Texels};
-use super::mip_level::{Detail, MipLevel, StoredTexCoords, TexCoords};
+use super::filter::{MixWeight, StoredTap, StoredTexels, Tap};
+use super::mip_level::{MipLevel, StoredTexCoords, TexCoords};
 use crate::material::MapKind;
 use crate::shader::interpreter::{GROUPS, GroupSet, first_groups, groups_in};
 use crate::simd::*;
@@ -287,89 +287,5 @@ impl SampledTexture<'_> {
             let mixed = group.texels[slot].get(simd).mix(found, weight);
             group.texels[slot].set(mixed);
         }
-    }
-}
-
-/// Reads one texture at one level of detail, as a small triangle or a sprite can. Its levels are then
-/// found once, and not for every span.
-#[derive(Clone, Copy)]
-pub struct EvenSampler<'a, S: Simd> {
-    addressing: Addressing,
-    finer: Level<'a>,
-    /// It has no texels unless two levels are mixed.
-    coarser: Level<'a>,
-    weight: MixWeight<S>,
-    snaps: bool,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Level<'a> {
-    texels: &'a [u32],
-    size: LevelSize,
-}
-
-impl<'a> Level<'a> {
-    #[inline(always)]
-    fn of(data: &'a TextureData, mips: MipKind, level: usize) -> Self {
-        Self { texels: data.level(mips, level), size: data.level_sizes[level % MOST_LEVELS] }
-    }
-}
-
-impl<'a, S: Simd> EvenSampler<'a, S> {
-    /// The level of detail is that of the first lane.
-    #[inline(always)]
-    pub fn new(
-        addressing: Addressing,
-        data: &'a TextureData,
-        mips: MipKind,
-        detail: Detail<S>,
-    ) -> Self {
-        let level = Detail(floats(detail.0.simd, detail.0[0]))
-            .brilinear(addressing.last_level(data.size) as f32);
-        let [finer, coarser] = each!(k in 2 => level.levels()[k][0] as usize);
-        Self {
-            addressing,
-            finer: Level::of(data, mips, finer),
-            coarser: if coarser > finer {
-                Level::of(data, mips, coarser)
-            } else {
-                Level::default()
-            },
-            weight: MixWeight::new(level.weight_of(coarser)),
-            snaps: addressing.is_crisp() && level.is_magnified().any_true(),
-        }
-    }
-
-    /// See [`Addressing::is_plain`].
-    #[inline(always)]
-    pub fn is_plain(&self) -> bool {
-        self.addressing.is_plain()
-    }
-
-    /// The coordinates must have been transformed. `PLAIN` may be true if it [is plain](Self::is_plain).
-    #[inline(always)]
-    pub fn sample<const PLAIN: bool>(&self, uv: [F32s<S>; 2]) -> Texels<S> {
-        let Self { addressing, finer, coarser, .. } = self;
-        let uv = addressing.wrapped::<S, PLAIN>(uv);
-        let positions = match !PLAIN && self.snaps {
-            true => nearest_centers(uv, &finer.size),
-            false => addressing.positions::<S, PLAIN>(uv, &finer.size),
-        };
-        let texels = Tap::new(positions, &finer.size).read(finer.texels);
-        if coarser.texels.is_empty() {
-            return texels;
-        }
-        let tap = Tap::new(addressing.positions::<S, PLAIN>(uv, &coarser.size), &coarser.size);
-        texels.mix(tap.read(coarser.texels), self.weight)
-    }
-}
-
-/// How the mip levels of a colour texture are averaged. `uses_alpha` says whether its alpha counts.
-#[inline]
-pub fn color_mips(texture: &TextureData, uses_alpha: bool) -> MipKind {
-    if uses_alpha && *texture.alpha_range().start() < 255 {
-        MipKind::AlphaWeighted
-    } else {
-        MipKind::Srgb
     }
 }

@@ -2,8 +2,9 @@ use glam::{Affine3, IVec2, Vec2};
 
 use super::addressing::Addressing;
 use super::barycentrics::Barycentrics;
+use super::even_sampler::EvenSampler;
 use super::mip_level::TexCoords;
-use super::sampler::{EvenSampler, Lookups, SampledTexture, Sampler};
+use super::sampler::{Lookups, SampledTexture, Sampler};
 use crate::material::MapKind;
 use crate::raster::geometry::viewport::TileViewport;
 use crate::raster::pass::ModelView;
@@ -58,10 +59,9 @@ fn assert_sampled(filter: Filter, wrap: Wrap, texels_a_pixel: f32, expected: &st
         let mut lookups = [Lookups::default(); _];
         lookups[0].coords[0].set(coords);
         Sampler { addressing, textures: &textures, anisotropy: 1 }.sample(simd, &mut lookups, 1);
-        let even =
-            EvenSampler::new(addressing, data, MipKind::Srgb, coords.detail(data.size.as_vec2()));
-        let alpha = even.sample::<false>(uv).alpha()[0];
-        assert_eq!(alpha, lookups[0].texels[0].get(simd).alpha()[0]);
+        let even = EvenSampler::new(addressing, data, coords.detail(data.size.as_vec2()));
+        let alpha = even.sample::<false>(uv).alpha(floats(simd, 1.0))[0];
+        assert!((alpha - lookups[0].texels[0].get(simd).alpha()[0]).abs() < 1e-4);
         alpha
     };
     assert_picture(

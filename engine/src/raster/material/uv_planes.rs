@@ -1,6 +1,6 @@
 //! The coordinates of one map, for the loops that take a triangle at a time.
 
-use glam::{IVec2, Vec2};
+use glam::{Affine2, IVec2, Vec2, Vec3};
 
 use super::addressing::Addressing;
 use super::barycentrics::{Barycentrics, Plane};
@@ -16,24 +16,26 @@ pub struct UvPlanes<S: Simd> {
     uv: [Plane<S>; 2],
 }
 
+/// u and v at the corners of a mesh's packet, after a map's transform.
+#[inline(always)]
+pub fn corner_uvs<S: Simd>(
+    simd: S,
+    mesh: &MeshData,
+    packet: usize,
+    map: &Addressing,
+) -> [[F32s<S>; 3]; 2] {
+    let corners = packet_uvs(mesh, packet, map.uv_set as u32);
+    let [u, v] =
+        each!(k in 2 => each!(corner in 3 => F32s::load_array_ref(simd, &corners[corner][k])));
+    let Affine2 { matrix2, translation } = map.transform;
+    each!(k in 2 => each!(corner in 3 => u[corner] * matrix2.x_axis[k] + v[corner] * matrix2.y_axis[k] + translation[k]))
+}
+
 impl<S: Simd> UvPlanes<S> {
-    /// For each triangle of a mesh's packet.
+    /// For each triangle of a packet, given its [`corner_uvs`].
     #[inline(always)]
-    pub fn new(
-        barycentrics: &Barycentrics<S>,
-        mesh: &MeshData,
-        packet: usize,
-        map: &Addressing,
-    ) -> Self {
-        let simd = barycentrics.inv_w.0.x.simd;
-        let corners = packet_uvs(mesh, packet, map.uv_set as u32);
-        let [u, v] =
-            each!(k in 2 => each!(corner in 3 => F32s::load_array_ref(simd, &corners[corner][k])));
-        let matrix = map.transform.matrix2;
-        let uv = each!(k in 2 => barycentrics.plane(each!(corner in 3 => {
-            u[corner] * matrix.x_axis[k] + v[corner] * matrix.y_axis[k] + map.transform.translation[k]
-        })));
-        Self { inv_w: barycentrics.inv_w, uv }
+    pub fn new(barycentrics: &Barycentrics<S>, uvs: [[F32s<S>; 3]; 2]) -> Self {
+        Self { inv_w: barycentrics.inv_w, uv: each!(k in 2 => barycentrics.plane(uvs[k])) }
     }
 
     /// Those of the triangle in one lane, in all of them. They count pixels from `origin`.
@@ -48,6 +50,13 @@ impl<S: Simd> UvPlanes<S> {
     #[inline(always)]
     pub fn at(&self, pixels: [F32s<S>; 2]) -> TexCoords<S> {
         TexCoords::interpolate(&self.uv, &self.inv_w, pixels, 1.0 / self.inv_w.at(pixels))
+    }
+
+    /// For one triangle, where each of four `directions` has a dot product with its UVs of at most `reach`.
+    #[inline(always)]
+    pub fn half_planes(&self, directions: [Vec2; 4], reach: [f32; 4]) -> [Vec3; 4] {
+        let [inv_w, u, v] = each!(k in 3 => [self.inv_w, self.uv[0], self.uv[1]][k].0.lane(0));
+        each!(k in 4 => inv_w * reach[k] - u * directions[k].x - v * directions[k].y)
     }
 
     /// The one level of detail of a `box_size` of pixels from the origin, in a texture of this `size`: that at

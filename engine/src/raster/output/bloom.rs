@@ -198,6 +198,10 @@ fn encode_strip<S: Simd>(
             |light| tone.map(light * own_weight + glow.get(simd)),
         );
         let slot = y * STRIDE + x;
-        store_ints(tone.encode(mapped, lane_numbers(simd) + slot as i32, floats(simd, 1.0)), &mut pixels.0, slot);
+        store_ints(
+            tone.encode(mapped, lane_numbers(simd) + slot as i32, floats(simd, 1.0)),
+            &mut pixels.0,
+            slot,
+        );
     });
 }

@@ -49,7 +49,11 @@ impl TilePixels {
                     |light| tone.map(light),
                 );
                 store_ints(
-                    tone.encode(mapped, lane_numbers(simd) + slot as i32, load_floats(simd, &shaded.0, slot)),
+                    tone.encode(
+                        mapped,
+                        lane_numbers(simd) + slot as i32,
+                        load_floats(simd, &shaded.0, slot),
+                    ),
                     &mut self.0,
                     slot,
                 );

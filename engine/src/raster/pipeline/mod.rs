@@ -59,7 +59,16 @@ impl Pipeline {
         workers: &Workers,
     ) -> FrameStats {
         let Self {
-            scheduler, lights, shadows, shadow_pass, panorama, bakes, sprites, bloom, allowed, ..
+            scheduler,
+            lights,
+            shadows,
+            shadow_pass,
+            panorama,
+            bakes,
+            sprites,
+            bloom,
+            allowed,
+            ..
         } = self;
         let view = inputs.view(target.size);
         let uniforms = &inputs.uniforms_for(&view, &target);

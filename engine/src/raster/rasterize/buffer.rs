@@ -70,7 +70,12 @@ impl VisibilityBuffer {
 
     /// Starts a whole tile that holds depth alone, with something drawn in it already.
     #[inline(always)]
-    pub fn load_depths<S: Simd>(&mut self, simd: S, viewport: &TileViewport<'_>, depths: &TileDepths) {
+    pub fn load_depths<S: Simd>(
+        &mut self,
+        simd: S,
+        viewport: &TileViewport<'_>,
+        depths: &TileDepths,
+    ) {
         let far = viewport.view.inv_depth(viewport.view.projection.far);
         let rows = self.inv_depth.as_chunks_mut::<STRIDE>().0;
         for (to, from) in rows.iter_mut().zip(depths.as_chunks::<{ TILE as usize }>().0) {
@@ -236,7 +241,11 @@ impl VisibilityBuffer {
         if triangle.fills_box() {
             // The compiler sees that these edges change nothing, and leaves them out.
             let whole = Triangle { edges: Default::default(), ..*triangle };
-            return whole.walk::<S, MULTISAMPLED>(simd, #[inline(always)] |block| self.draw_rows(block.index, block.rows, id, wins_tie));
+            return whole.walk::<S, MULTISAMPLED>(
+                simd,
+                #[inline(always)]
+                |block| self.draw_rows(block.index, block.rows, id, wins_tie),
+            );
         }
         triangle.walk::<S, MULTISAMPLED>(
             simd,

@@ -1,6 +1,6 @@
 //! The pixels in which a triangle would pass the depth test, for those that write no depth or write it late.
 
-use glam::IVec2;
+use glam::{IVec2, Vec3};
 
 use super::buffer::VisibilityBuffer;
 use super::coords::{SampleCoords, coord};
@@ -52,15 +52,37 @@ pub struct Span<S: Simd> {
 }
 
 impl SpanList {
+    /// Pixels may be left out where one of the `cuts` is negative. Each is a change to the right, a change
+    /// downwards, and a value at the first pixel of the triangle's box.
     #[inline(never)]
     #[simd]
-    pub fn scan<S: Simd>(&mut self, simd: S, triangle: &Triangle) {
+    pub fn scan<S: Simd, const CUTS: usize>(
+        &mut self,
+        simd: S,
+        triangle: &Triangle,
+        cuts: &[Vec3; CUTS],
+    ) {
         let Triangle { first, size, depth, .. } = *triangle;
         let mut scanner = RowScanner::new(simd, triangle, IVec2::ZERO, 1, size.x);
         let mut rows = lane_numbers(simd);
         let mut count = 0;
         for _ in (0..size.y).step_by(LANES) {
-            let covered = scanner.next_rows();
+            let mut covered = scanner.next_rows();
+            for cut in cuts {
+                let crossing = (rows.to_float::<F32s<S>>() * cut.y + cut.z) * (-1.0 / cut.x);
+                // NaN cuts nothing off.
+                if cut.x.is_sign_positive() {
+                    covered.start = (crossing + 1.0)
+                        .at_least(covered.start.to_float::<F32s<S>>())
+                        .at_most(TILE as f32)
+                        .to_int();
+                } else {
+                    covered.end = (crossing + 1.0)
+                        .at_most(covered.end.to_float::<F32s<S>>())
+                        .at_least(0.0)
+                        .to_int();
+                }
+            }
             let row_index = (rows + first.y) * STRIDE as i32 + first.x;
             let mut start = covered.start;
             let mut length = (covered.end - start) & rows.simd_lt(size.y).to_vector();
@@ -142,7 +164,7 @@ impl Coverage {
             find_multisampled(simd, triangle, buffer, spans);
             return spans;
         }
-        list.scan(simd, triangle);
+        list.scan(simd, triangle, &[]);
         for number in 0..list.len() {
             let Span { index, inv_depth, shows, .. } = list.test(simd, number, buffer);
             if shows.any_true() {

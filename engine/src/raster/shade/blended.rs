@@ -223,8 +223,7 @@ impl<'a> Blender<'a> {
                 && let Some(brush) = forward.brush(simd, set_up)
             {
                 target.blend_all(simd, plan, queue);
-                coverage.list.scan(simd, triangle);
-                brush.paint(simd, &coverage.list, buffer, target.light);
+                brush.paint(simd, triangle, &mut coverage.list, buffer, target.light);
                 continue;
             }
             let spans = coverage.find(simd, triangle, buffer);

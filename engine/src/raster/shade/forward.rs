@@ -5,13 +5,16 @@
 use super::attributes::triangle_colors;
 use super::context::{TileContext, TileLights};
 use super::plan::Plan;
+use glam::Vec3;
+
 use crate::material::MapKind;
 use crate::raster::geometry::setup::SetUpTriangle;
+use crate::raster::geometry::triangle::Triangle;
 use crate::raster::light::fog::Fog;
 use crate::raster::material::addressing::Addressing;
-use crate::raster::material::sampler::{EvenSampler, color_mips};
+use crate::raster::material::even_sampler::{EvenSampler, least_detail};
 use crate::raster::material::triangles::PacketTriangles;
-use crate::raster::material::uv_planes::UvPlanes;
+use crate::raster::material::uv_planes::{UvPlanes, corner_uvs};
 use crate::raster::output::blend::Source;
 use crate::raster::output::light_buffer::LightBuffer;
 use crate::raster::rasterize::buffer::VisibilityBuffer;
@@ -20,6 +23,7 @@ use crate::raster::rasterize::primitives::triangle_of;
 use crate::raster::view::View;
 use crate::simd::*;
 use crate::texture::CurrentTexels;
+use crate::texture::quads::DIAGONALS;
 
 /// A triangle has one level of detail if none of it is further than this from that at its centre.
 const EVEN: f32 = 0.04;
@@ -38,6 +42,8 @@ struct ColorMap<'a, S: Simd> {
     texels: CurrentTexels<'a>,
     addressing: Addressing,
     planes: UvPlanes<S>,
+    /// Whether all UVs are from 0 to 1.
+    stays_inside: bool,
 }
 
 /// What one of them is.
@@ -47,8 +53,16 @@ pub struct Brush<'a, S: Simd> {
     is_additive: bool,
     fog: Option<Fog>,
     view: &'a View,
-    /// The planes count pixels from the first of the triangle's box.
-    texture: Option<(UvPlanes<S>, EvenSampler<'a, S>)>,
+    texture: Option<BrushTexture<'a, S>>,
+}
+
+struct BrushTexture<'a, S: Simd> {
+    /// They count pixels from the first of the triangle's box.
+    planes: UvPlanes<S>,
+    sampler: EvenSampler<'a, S>,
+    stays_inside: bool,
+    /// Whether it does, and its addressing is plain.
+    is_plain: bool,
 }
 
 impl<'a, S: Simd> ForwardPacket<'a, S> {
@@ -65,9 +79,15 @@ impl<'a, S: Simd> ForwardPacket<'a, S> {
             Some(map) => {
                 let addressing = map.addressing();
                 let barycentrics = packet.barycentrics(&tile.job.viewport);
-                let planes =
-                    UvPlanes::new(&barycentrics, packet.placed.mesh, packet.packet, &addressing);
-                Some(ColorMap { texels: map.texels(), addressing, planes })
+                let uvs = corner_uvs(simd, packet.placed.mesh, packet.packet, &addressing);
+                let [u, v] = each!(k in 2 => (Vec3s::new(uvs[k]) - Vec3s::splat(simd, Vec3::splat(0.5))).abs().max_element());
+                let stays_inside = u.at_least(v).simd_le(0.5).all_true();
+                Some(ColorMap {
+                    texels: map.texels(),
+                    addressing,
+                    planes: UvPlanes::new(&barycentrics, uvs),
+                    stays_inside,
+                })
             }
             None => None,
         };
@@ -82,7 +102,7 @@ impl<'a, S: Simd> ForwardPacket<'a, S> {
         }
     }
 
-    /// `None` for a triangle whose level of detail changes too much.
+    /// `None` for a triangle whose level of detail changes too much, or is too fine.
     #[inline(always)]
     pub fn brush(
         &self,
@@ -92,13 +112,16 @@ impl<'a, S: Simd> ForwardPacket<'a, S> {
         let Self { colors, alpha, is_additive, fog, view, .. } = *self;
         let lane = triangle_of(*id);
         let mut texture = None;
-        if let Some(ColorMap { texels, addressing, planes }) = &self.map {
+        if let Some(ColorMap { texels, addressing, planes, stays_inside }) = &self.map {
             let planes = planes.of_triangle(lane, triangle.first);
             let detail = planes.even_detail(triangle.size, texels.size.as_vec2(), EVEN)?;
-            texture = Some((
-                planes,
-                EvenSampler::new(*addressing, texels, color_mips(texels, true), detail),
-            ));
+            let used = if addressing.has_mips() { detail.0[0] } else { 0.0 };
+            if used < least_detail(texels) {
+                return None;
+            }
+            let sampler = EvenSampler::new(*addressing, texels, detail);
+            let is_plain = *stays_inside && addressing.is_plain();
+            texture = Some(BrushTexture { planes, sampler, stays_inside: *stays_inside, is_plain });
         }
         Some(Brush {
             color: Vec3s::splat(simd, colors.lane(lane)),
@@ -112,26 +135,32 @@ impl<'a, S: Simd> ForwardPacket<'a, S> {
 }
 
 impl<S: Simd> Brush<'_, S> {
-    /// Blends the triangle in, given its spans.
+    /// Blends the triangle in. `spans` is room to work in.
     #[inline(always)]
     pub fn paint(
         &self,
         simd: S,
-        spans: &SpanList,
+        triangle: &Triangle,
+        spans: &mut SpanList,
         buffer: &VisibilityBuffer,
         light: &mut LightBuffer,
     ) {
+        match &self.texture {
+            // This is particle trimming: the clear corners of a picture are not even scanned.
+            Some(BrushTexture { planes, sampler, stays_inside: true, .. }) => {
+                spans.scan(simd, triangle, &planes.half_planes(DIAGONALS, sampler.reach()))
+            }
+            _ => spans.scan(simd, triangle, &[]),
+        }
         let is_in_range = |values: F32s<S>, most: f32| (0.0..=most).contains(&values[0]);
         let is_plain = self.fog.is_none()
             && is_in_range(self.alpha, 1.0)
             && (0..3).all(|k| is_in_range(self.color.axis(k), light.headroom));
         match &self.texture {
-            Some((planes, sampler)) if is_plain && sampler.is_plain() => {
-                self.paint_textured::<true>(simd, planes, sampler, spans, buffer, light)
+            Some(texture) if is_plain && texture.is_plain => {
+                self.paint_textured::<true>(simd, texture, spans, buffer, light)
             }
-            Some((planes, sampler)) => {
-                self.paint_textured::<false>(simd, planes, sampler, spans, buffer, light)
-            }
+            Some(texture) => self.paint_textured::<false>(simd, texture, spans, buffer, light),
             None => self.paint_flat(simd, spans, buffer, light),
         }
     }
@@ -150,14 +179,13 @@ impl<S: Simd> Brush<'_, S> {
         }
     }
 
-    /// With `PLAIN`, the sampler is plain, there is no fog, and no texel can take the brush out of range.
+    /// With `PLAIN`, the texture is plain, there is no fog, and no texel can take the brush out of range.
     #[inline(never)]
     #[simd]
     fn paint_textured<const PLAIN: bool>(
         &self,
         simd: S,
-        planes: &UvPlanes<S>,
-        sampler: &EvenSampler<'_, S>,
+        BrushTexture { planes, sampler, .. }: &BrushTexture<'_, S>,
         spans: &SpanList,
         buffer: &VisibilityBuffer,
         light: &mut LightBuffer,
@@ -172,8 +200,8 @@ impl<S: Simd> Brush<'_, S> {
             if (texels.have_alpha() & span.shows).any_true() {
                 self.blend::<PLAIN>(
                     &span,
-                    self.color * texels.color(),
-                    self.alpha * texels.alpha(),
+                    texels.color(self.color),
+                    texels.alpha(self.alpha),
                     light,
                 );
             }

@@ -104,7 +104,9 @@ impl Interpolator<'_> {
                     varyings.depth.set(finite_depth(depth, &projection));
                 }
                 if baked_colors {
-                    let root = Vec3s::new(each!(k in 3 => triangles.plane(Attribute::VertexColor(k)).at(pixels) * w));
+                    let root = Vec3s::new(
+                        each!(k in 3 => triangles.plane(Attribute::VertexColor(k)).at(pixels) * w),
+                    );
                     surface.albedo.set(root * root);
                     continue;
                 }

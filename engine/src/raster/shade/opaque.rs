@@ -16,14 +16,14 @@ use super::fragments::Fragments;
 use super::plan::{Path, Plan};
 use super::queue::{Layout, OpaqueQueue, SampleGroup};
 use super::sort::{NO_ROUTE, Sorter, route};
-use crate::raster::instances::{Appearance, Instance};
 use crate::raster::derived::Found;
+use crate::raster::instances::{Appearance, Instance};
 use crate::raster::material::baked_colors::BakedColors;
 use crate::raster::material::maps::Bakes;
 use crate::raster::material::triangles::{PlacedInstance, for_each_instance};
 use crate::raster::output::finish::TilePixels;
-use crate::raster::output::tone::with_known_curve;
 use crate::raster::output::light_buffer::LightBuffer;
+use crate::raster::output::tone::with_known_curve;
 use crate::raster::rasterize::coords::slot_of;
 use crate::raster::rasterize::job::TileVisibility;
 use crate::raster::rasterize::primitives::{BACKGROUND, PACKET_LEN};
@@ -94,10 +94,12 @@ impl<'a> PlanList<'a> {
         }
         self.last = appearance;
         let plan = Plan::new(instance, &tile.context.needs);
-        let colors = plan.map_to_bake().and_then(|map| map.baked(simd, instance.mesh(), tile.bakes));
+        let colors =
+            plan.map_to_bake().and_then(|map| map.baked(simd, instance.mesh(), tile.bakes));
         let colors = colors.filter(|colors| !colors.is_empty());
         let usual = self.find_or_add(plan);
-        let baked = if colors.is_some() { self.find_or_add(plan.with_baked_colors()) } else { usual };
+        let baked =
+            if colors.is_some() { self.find_or_add(plan.with_baked_colors()) } else { usual };
         self.chosen = ChosenPlans { usual, baked, colors };
     }
 
@@ -122,8 +124,11 @@ impl OpaqueShader {
     #[inline(never)]
     #[simd]
     pub fn shade<S: Simd>(&mut self, simd: S, tile: &mut OpaqueTile<'_>) {
-        let mut plans =
-            PlanList { plans: recycle(take(&mut self.plans)), last: None, chosen: ChosenPlans::default() };
+        let mut plans = PlanList {
+            plans: recycle(take(&mut self.plans)),
+            last: None,
+            chosen: ChosenPlans::default(),
+        };
         let routed = self.route_packets(simd, tile, &mut plans);
         let plans = plans.plans;
         let buffer = &tile.visibility.buffer;
@@ -234,14 +239,26 @@ impl OpaqueTile<'_> {
 impl FinishedPixels<'_> {
     #[inline(never)]
     #[simd]
-    fn store<S: Simd>(&mut self, simd: S, plan: &Plan<'_>, samples: &[SampleGroup], fragments: &[Fragments]) {
+    fn store<S: Simd>(
+        &mut self,
+        simd: S,
+        plan: &Plan<'_>,
+        samples: &[SampleGroup],
+        fragments: &[Fragments],
+    ) {
         let pixels = &mut self.pixels.0;
-        with_known_curve!(self.tone, |tone| for (samples, fragments) in samples.iter().zip(fragments) {
+        with_known_curve!(self.tone, |tone| for (samples, fragments) in
+            samples.iter().zip(fragments)
+        {
             let slots = samples.get(simd).coords.slots();
             let colors = tone.shaded_color(fragments.outgoing(plan).get(simd), slots);
             match samples.layout {
-                Layout::Scattered => (0..LANES).for_each(|lane| pixels[slots[lane] as u32 as usize] = colors[lane]),
-                Layout::Span | Layout::CenteredSpan => store_ints(colors, pixels, slot_of(samples.first_coord())),
+                Layout::Scattered => {
+                    (0..LANES).for_each(|lane| pixels[slots[lane] as u32 as usize] = colors[lane])
+                }
+                Layout::Span | Layout::CenteredSpan => {
+                    store_ints(colors, pixels, slot_of(samples.first_coord()))
+                }
             }
         });
     }

@@ -424,7 +424,10 @@ impl<'a> Maps<'a> {
             mapped |= u64::from(self.term(kind) == Term::Mapped) << kind as u32;
         }
         let kinds = set_bits(mapped).map(|index| MapKind::ALL[index]);
-        kinds.filter_map(#[inline(always)] |kind| Some((kind, self.get(kind)?)))
+        kinds.filter_map(
+            #[inline(always)]
+            |kind| Some((kind, self.get(kind)?)),
+        )
     }
 }
 

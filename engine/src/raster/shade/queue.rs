@@ -51,7 +51,12 @@ impl<S: Simd> Samples<S> {
 
 impl SampleGroup {
     #[inline(always)]
-    fn set<S: Simd, const COLUMNS: usize>(&mut self, columns: [I32s<S>; COLUMNS], layout: Layout, has_one_triangle: bool) {
+    fn set<S: Simd, const COLUMNS: usize>(
+        &mut self,
+        columns: [I32s<S>; COLUMNS],
+        layout: Layout,
+        has_one_triangle: bool,
+    ) {
         for (stored, column) in self.columns.iter_mut().zip(columns) {
             stored.set(column);
         }
@@ -221,11 +226,19 @@ impl OpaqueQueue {
     /// Adds spans of one triangle that lie under each other, as far as they fit. `samples` has the first,
     /// and is left with the next. Returns how many there were.
     #[inline(always)]
-    pub fn push_run<S: Simd>(&mut self, samples: &mut Samples<S>, inv_depths: impl ExactSizeIterator<Item = F32s<S>>) -> usize {
+    pub fn push_run<S: Simd>(
+        &mut self,
+        samples: &mut Samples<S>,
+        inv_depths: impl ExactSizeIterator<Item = F32s<S>>,
+    ) -> usize {
         let room = &mut self.groups[self.len..];
         let count = room.len().min(inv_depths.len());
         for (group, inv_depth) in room.iter_mut().zip(inv_depths) {
-            group.set::<S, 3>(Samples { inv_depth, ..*samples }.columns(), Layout::CenteredSpan, true);
+            group.set::<S, 3>(
+                Samples { inv_depth, ..*samples }.columns(),
+                Layout::CenteredSpan,
+                true,
+            );
             samples.coords.0 += coord(0, 1, 0);
         }
         self.len += count;

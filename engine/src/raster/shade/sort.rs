@@ -131,7 +131,10 @@ impl Sorter<'_> {
         let mut samples = Visible { coords, ids: ints(simd, id), inv_depth: floats(simd, 0.0) }
             .routed(ints(simd, route));
         while !rows.is_empty() {
-            let inv_depths = rows.clone().map(#[inline(always)] |y| buffer.inv_depths_at(simd, x, y)[0]);
+            let inv_depths = rows.clone().map(
+                #[inline(always)]
+                |y| buffer.inv_depths_at(simd, x, y)[0],
+            );
             rows.start += queue.push_run(&mut samples, inv_depths);
             if queue.is_full() {
                 (self.shade)(plan, queue.take());

@@ -7,8 +7,8 @@ use super::sprite_bins::{Sprite, SpriteBins};
 use crate::raster::cull::bins::{BinEntry, Rect};
 use crate::raster::grid::{SPAN, STRIDE};
 use crate::raster::material::addressing::Addressing;
+use crate::raster::material::even_sampler::{EvenSampler, least_detail};
 use crate::raster::material::mip_level::Detail;
-use crate::raster::material::sampler::{EvenSampler, color_mips};
 use crate::raster::output::blend::Source;
 use crate::raster::output::light_buffer::LightBuffer;
 use crate::raster::particles::{ParticleLook, ParticleRun, SpriteSheet};
@@ -119,14 +119,15 @@ impl SpriteInTile<'_> {
         let addressing = Addressing { wrap: [Wrap::Clamp; 2], ..Addressing::default() };
         let footprint = data.size.max_element() as f32 * 0.5 * self.sprite.per_radius;
         let detail = Detail::of_footprint(floats(simd, footprint * footprint));
-        let sampler = EvenSampler::new(addressing, data, color_mips(data, true), detail);
+        let detail = Detail(detail.0.at_least(least_detail(data)));
+        let sampler = EvenSampler::new(addressing, data, detail);
         self.blend(
             simd,
             light,
             #[inline(always)]
             |offset| {
                 let texels = sampler.sample::<false>(each!(k in 2 => offset[k] * 0.5 + 0.5));
-                texels.color().extend(texels.alpha())
+                texels.color(Vec3s::splat(simd, Vec3::ONE)).extend(texels.alpha(floats(simd, 1.0)))
             },
         );
     }

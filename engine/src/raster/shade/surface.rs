@@ -5,7 +5,7 @@ use super::fragments::{Fragments, Groups};
 use super::plan::{LightModel, Plan, Term};
 use crate::material::{AlphaMode, MapKind};
 use crate::raster::material::normal_map::NormalMapAxes;
-use crate::raster::material::sampler::{Lookups, SampledTexture, Sampler, color_mips};
+use crate::raster::material::sampler::{Lookups, SampledTexture, Sampler};
 use crate::shader::interpreter::GROUPS;
 use crate::simd::*;
 use crate::texture::TextureData;
@@ -82,7 +82,7 @@ fn sample_maps<S: Simd>(
 #[inline(always)]
 fn sampled<'a>(plan: &Plan<'_>, kind: MapKind, data: &'a TextureData) -> SampledTexture<'a> {
     let mips = match kind {
-        MapKind::Color => color_mips(data, plan.alpha_mode != AlphaMode::Opaque),
+        MapKind::Color => data.color_mips(plan.alpha_mode != AlphaMode::Opaque),
         MapKind::Emissive => MipKind::Srgb,
         MapKind::MetallicRoughness | MapKind::Normal | MapKind::Occlusion => MipKind::Linear,
     };

@@ -152,8 +152,11 @@ impl TileShader {
         let has_blending =
             !tile.visibility.blended.is_empty() || shading.sprites.touch(job.viewport.tile.number);
         let shows_depth = uniforms.mode == DrawMode::Depth;
-        let light_is_final =
-            !(shows_depth || has_blending || grid.multisampled || bloom.is_some() || output.has(Plane::Alpha));
+        let light_is_final = !(shows_depth
+            || has_blending
+            || grid.multisampled
+            || bloom.is_some()
+            || output.has(Plane::Alpha));
 
         self.light.start(uniforms.tone.headroom());
         self.lights.cull_to_tile(&job.viewport, shading.lights);
@@ -188,7 +191,13 @@ impl TileShader {
             return bloom.keep(simd, number, &mut self.light, rect.size);
         }
         if !light_is_final {
-            self.pixels.encode(simd, &self.light.light, &self.light.shaded, rect.size, uniforms.tone);
+            self.pixels.encode(
+                simd,
+                &self.light.light,
+                &self.light.shaded,
+                rect.size,
+                uniforms.tone,
+            );
         }
         self.pixels.deliver(simd, output, rect);
     }
@@ -209,7 +218,9 @@ impl TileShader {
         let tone = uniforms.tone;
         let background = match uniforms.background {
             _ if !visible.has_background => None,
-            Background::Color(color) if light_is_final => Some(tone.flat_color(Vec3s::splat(simd, color))[0]),
+            Background::Color(color) if light_is_final => {
+                Some(tone.flat_color(Vec3s::splat(simd, color))[0])
+            }
             _ => {
                 background::draw(simd, light, &job.viewport, buffer, &uniforms.background);
                 Some(IN_LIGHT_BUFFER)

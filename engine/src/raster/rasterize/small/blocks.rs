@@ -99,7 +99,12 @@ impl BlockList {
     }
 
     #[inline(always)]
-    fn keep<S: Simd, const MULTISAMPLED: bool>(&mut self, triangles: &Triangles<S>, ids: I32s<S>, at: usize) {
+    fn keep<S: Simd, const MULTISAMPLED: bool>(
+        &mut self,
+        triangles: &Triangles<S>,
+        ids: I32s<S>,
+        at: usize,
+    ) {
         store_ints(ids, &mut self.ids, at);
         each!(k in 3 => {
             let [across, down] = triangles.slopes[k];
