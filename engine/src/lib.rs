@@ -51,6 +51,7 @@ pub mod limits;
 mod loaded;
 mod material;
 mod mesh;
+mod noise;
 mod overlay;
 #[cfg(target_family = "wasm")]
 mod page;
@@ -91,6 +92,7 @@ pub use input::{
 };
 pub use material::{AlphaMode, MapKind, Material, TextureMap};
 pub use mesh::{Mesh, MeshBuilder};
+pub use noise::noise;
 pub use overlay::{Anchor, Font, Gizmos, Hud, HudItem};
 #[cfg(feature = "rigid-bodies")]
 pub use physics::RigidBody;
@@ -102,8 +104,8 @@ pub use render::{Counts, FrameData, RenderScale, RenderSettings, ViewMode};
 pub use scene::{
     AnimationLayer, AnimationPlayer, Billboard, Camera, Ease, Emitter, Environment, Fog,
     Handedness, Hidden, LayerStart, Layers, ModelPart, MorphWeights, Name, NoShadowCasting,
-    NoShadowReceiving, Parent, PointLight, PostEffects, Projection, RenderTarget, Repeat, Sky,
-    Smooth, Spin, SpotLight, Sun, ToneMapping, TreeTint, Tween, Viewport,
+    NoShadowReceiving, Opacity, Parent, PointLight, PostEffects, Projection, RenderTarget, Repeat,
+    Sky, Smooth, Spin, SpotLight, Sun, ToneMapping, TreeMaterial, TreeTint, Tween, Viewport,
 };
 pub use shader::{PostEffect, Shader, ShaderParameters};
 pub use simd::SimdLevel;
@@ -126,12 +128,13 @@ pub mod prelude {
         Ease, Emitter, Environment, Events, Filter, Flag, FlyControl, Fog, FollowControl, Font,
         Frame, Gizmos, Handedness, Hidden, Hit, Hud, Input, InputEvent, Key, Layers, MapKind,
         Material, Mesh, Model, ModelInstance, ModelPart, Modifier, MorphWeights, MouseAxis,
-        MouseButton, Name, NoShadowCasting, NoShadowReceiving, Options, OrbitControl, PadAxis,
-        PadButton, Panorama, Parent, PointLight, PostEffect, PostEffects, Prefab, PrefabInstance,
-        Projection, Random, Ray, Reloaded, RenderScale, RenderSettings, RenderTarget, Repeat,
-        Resources, Result, Rumble, Shader, ShaderParameters, Skin, Sky, Slide, Smooth, Sound, Spin,
-        SpotLight, Stage, Sun, Texture, TextureMap, Theme, Time, Timer, Tint, ToneMapping,
-        Transform, TreeTint, Tween, Ui, ViewMode, Viewport, Voice, Wrap,
+        MouseButton, Name, NoShadowCasting, NoShadowReceiving, Opacity, Options, OrbitControl,
+        PadAxis, PadButton, Panorama, Parent, PointLight, PostEffect, PostEffects, Prefab,
+        PrefabInstance, Projection, Random, Ray, Reloaded, RenderScale, RenderSettings,
+        RenderTarget, Repeat, Resources, Result, Rumble, Shader, ShaderParameters, Skin, Sky,
+        Slide, Smooth, Sound, Spin, SpotLight, Stage, Sun, Texture, TextureMap, Theme, Time, Timer,
+        Tint, ToneMapping, Transform, TreeMaterial, TreeTint, Tween, Ui, ViewMode, Viewport, Voice,
+        Wrap,
     };
     #[doc(no_inline)]
     pub use {

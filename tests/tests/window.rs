@@ -26,8 +26,14 @@ impl Desk {
     }
 
     fn open_with<const N: usize>(flags: &str, variables: [(&str, &str); N]) -> Self {
-        let (server, studio) = (Xvfb::start(), Studio::default());
-        let mut game = studio.game(&format!("{flags} {FILES}"));
+        Self::open_with_just(&format!("{flags} {FILES}"), variables)
+    }
+
+    /// The flags must record to `run`.
+    fn open_with_just<const N: usize>(flags: &str, variables: [(&str, &str); N]) -> Self {
+        let server = Xvfb::start();
+        let studio = Studio::default();
+        let mut game = studio.game(flags);
         game.env("DISPLAY", server.display()).envs(variables);
         let game = Running::start(game.stderr(File::create(studio.path("stderr")).unwrap()));
         studio.wait_for_frames("run", 2);
@@ -70,6 +76,15 @@ impl Desk {
 
     fn wait_for_pixels(&self, expected: &RgbImage) {
         wait_for("the window's picture", || (self.pixels() == *expected).then_some(()));
+    }
+
+    fn start_window_manager(&self) -> Running {
+        let mut manager = Command::new("openbox");
+        manager.env("DISPLAY", self.server.display()).env("HOME", self.studio.path(""));
+        let manager = Running::start(manager.stdout(Stdio::null()).stderr(Stdio::null()));
+        let is_managed = || self.tool("xprop", "-id WINDOW _NET_FRAME_EXTENTS").contains(&b'=');
+        wait_for("the window manager", || is_managed().then_some(()));
+        manager
     }
 
     /// Ends the game with Ctrl-C, and returns its statistics.
@@ -182,11 +197,7 @@ fn text_follows_the_keyboards_layout_and_keys_do_not() {
 #[ignore = "needs Xvfb, xdotool, xprop and openbox"]
 fn the_settings_switch_fullscreen_by_mouse_and_keys_and_a_replay_gives_the_same_picture() {
     let mut desk = Desk::open("--cubes 20 --size 640x504");
-    let mut manager = Command::new("openbox");
-    manager.env("DISPLAY", desk.server.display()).env("HOME", desk.studio.path(""));
-    let _manager = Running::start(manager.stdout(Stdio::null()).stderr(Stdio::null()));
-    let is_managed = || desk.tool("xprop", "-id WINDOW _NET_FRAME_EXTENTS").contains(&b'=');
-    wait_for("the window manager", || is_managed().then_some(()));
+    let _manager = desk.start_window_manager();
     desk.xdotool("windowactivate --sync WINDOW mousemove --window WINDOW 466 275 click 1");
     desk.xdotool("key Up Up Up Return");
     desk.wait_for_input("[2048,1200]");
@@ -240,6 +251,47 @@ fn a_window_is_paced_and_sleeps_between_frames() {
     // A loaded machine only makes both of these hold by more.
     assert!((last - first) as f64 / passed < 65.0, "{} frames in {passed} s", last - first);
     assert!(busy < passed / 2.0, "busy for {busy} s of {passed}");
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool, xprop, xwd and openbox"]
+fn a_minimized_game_waits_and_its_still_picture_comes_back() {
+    let desk = Desk::open(VIEW);
+    let _manager = desk.start_window_manager();
+    desk.xdotool("windowminimize --sync WINDOW");
+    let frames = || desk.studio.text("run").lines().count();
+    wait_for("the frames to stop", || {
+        let before = frames();
+        std::thread::sleep(std::time::Duration::from_secs(1));
+        (frames() == before).then_some(())
+    });
+    desk.xdotool("windowactivate --sync WINDOW");
+    desk.studio.wait_for_frames("run", 3);
+    desk.wait_for_pixels(&still(&desk.studio, 320, 200));
+}
+
+/// No machine draws so many cubes sixty times a second on one thread.
+#[test]
+#[ignore = "needs Xvfb and xdotool"]
+fn a_slow_window_lowers_its_scale_unless_it_is_told_not_to_and_a_replay_follows() {
+    const SLOW: &str = "--cubes 300000 --size 640x360 --threads 1 --record run --stats stats.json";
+    let mut desk = Desk::open_with_just(SLOW, []);
+    desk.wait_for_input("automatic_scale");
+    desk.stop();
+    let recording = desk.studio.text("run");
+    let lines = Vec::from_iter(recording.lines());
+    let scaled = lines.iter().position(|line| line.contains("automatic_scale")).unwrap();
+    desk.studio.write("scaled", lines[..=scaled].join("\n"));
+    desk.studio.write("plain", lines[..=scaled].join("\n").replace("0.85", "1.0"));
+    let [scaled, plain] =
+        ["scaled", "plain"].map(|name| headless(&desk.studio, &format!("--replay {name}")).0);
+    assert!(scaled != plain);
+
+    for flag in ["--target-rate 0", "--render-scale 0.9", "--screenshot last.png"] {
+        let desk = Desk::open_with_just(&format!("{SLOW} {flag}"), []);
+        desk.studio.wait_for_frames("run", 22);
+        assert!(!desk.studio.text("run").contains("automatic_scale"), "{flag}");
+    }
 }
 
 #[test]

@@ -110,14 +110,14 @@ fn skin(ctx: &mut AnyContext, pixels: &mut [u32]) {
 }
 
 fn draw(ctx: &mut AnyContext, pixels: &mut [u32]) {
+    // Showing a menu also lays it out, which the next frame's input needs.
+    ctx.ui.show(&mut ctx.hud, ctx.size);
     if !pixels.is_empty() {
         drawing::draw_world(ctx, pixels);
     }
 }
 
 fn draw_overlays(ctx: &mut AnyContext, pixels: &mut [u32]) {
-    // Showing a menu also lays it out, which the next frame's input needs.
-    ctx.ui.show(&mut ctx.hud, ctx.size);
     if !pixels.is_empty() {
         drawing::paint_overlays(ctx, pixels);
     }

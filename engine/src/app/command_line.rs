@@ -111,8 +111,9 @@ fn built_in() -> Vec<Arg> {
         )
         .value_parser(within(RenderScale::SMALLEST..=1.0)),
         switch("crisp", "Scale the world up as squares, not smoothly"),
-        option("target-rate", "FPS", "Move the render scale to hold this frame rate")
-            .value_parser(within(1.0..=1000.0)),
+        switch("temporal", "Build each picture from earlier frames too"),
+        option("target-rate", "FPS", "Move the render scale to hold this frame rate; 0 holds none")
+            .value_parser(within(0.0..=1000.0)),
         switch("headless", "Use no window and no devices; every frame lasts 1/60 s"),
         number("skip", "First run N frames at once, without drawing them"),
         number("frames", "Stop after N frames; 0 draws once without advancing"),
@@ -135,6 +136,7 @@ fn built_in() -> Vec<Arg> {
         switch("no-backface-culling", "Draw triangles that face away"),
         switch("no-frustum-culling", "Do not skip entities outside the view"),
         switch("no-occlusion-culling", "Do not skip entities behind others"),
+        switch("full-redraw", "Draw every tile in every frame"),
         switch("version", "Print the engine's version").action(ArgAction::Version),
     ]
 }
@@ -181,11 +183,13 @@ fn read(given: &ArgMatches, own: &[Arg]) -> Options {
             backface_culling: !switch("no-backface-culling"),
             frustum_culling: !switch("no-frustum-culling"),
             occlusion_culling: !switch("no-occlusion-culling"),
+            full_redraw: switch("full-redraw"),
             ..default.settings
         },
         render_scale: RenderScale {
             scale: float("render-scale").unwrap_or(default.render_scale.scale),
             smooth: !switch("crisp"),
+            temporal: switch("temporal"),
             target_rate: float("target-rate"),
         },
         seed: number("seed").unwrap_or(default.seed),

@@ -10,6 +10,7 @@ use super::commands::Commands;
 use super::events::Events;
 use super::mistakes::Mistakes;
 use super::options::Options;
+use super::presentation::Presentation;
 use super::resources::Resources;
 use super::statistics::Statistics;
 use super::time::Time;
@@ -71,6 +72,7 @@ pub struct Context<S: ?Sized = ()> {
     pub(super) workers: Workers,
     pub(super) hierarchy: Hierarchy,
     pub(super) renderer: Renderer,
+    pub(crate) presentation: Presentation,
     /// Each pixel's depth, in frames that have gizmos.
     pub(super) depths: Vec<f32>,
     pub(super) physics: Physics,
@@ -145,6 +147,7 @@ impl Context {
                 .with_trace(options.trace.is_some()),
             hierarchy: Hierarchy::default(),
             renderer: Renderer::default(),
+            presentation: Presentation::default(),
             depths: Vec::new(),
             physics: Physics::default(),
             emitter_seeds: EmitterSeeds::default(),
@@ -186,6 +189,7 @@ impl Context {
             workers: self.workers,
             hierarchy: self.hierarchy,
             renderer: self.renderer,
+            presentation: self.presentation,
             depths: self.depths,
             physics: self.physics,
             emitter_seeds: self.emitter_seeds,

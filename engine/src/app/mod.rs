@@ -17,6 +17,7 @@ mod mistakes;
 #[cfg(feature = "navigation")]
 mod navigation;
 mod options;
+mod presentation;
 pub(crate) mod recording;
 mod resources;
 mod scenes;

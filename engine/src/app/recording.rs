@@ -14,7 +14,7 @@ use crate::assets::file;
 use crate::error::{Error, Result};
 use crate::frame::Frame;
 use crate::input::InputEvent;
-use crate::render::RenderScale;
+use crate::render::{AutomaticScale, RenderScale};
 
 const VERSION: u64 = 1;
 
@@ -48,6 +48,9 @@ pub(crate) struct FrameInput {
     /// Only while it follows a target frame rate.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub render_scale: Option<f32>,
+    /// Only while a window has chosen one by itself.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub automatic_scale: Option<AutomaticScale>,
     /// How far each scene that is being read in the background has got.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub loading: Vec<f32>,

@@ -59,11 +59,12 @@ impl Statistics {
     }
 
     /// Adds the statistics overlay to `hud`.
-    pub fn show(&self, hud: &mut Hud) {
+    pub fn show(&self, hud: &mut Hud, scale: f32, is_temporal: bool) {
         let stages = self.pipeline.iter().map(|&(name, time)| (name, time.last));
         self.graph.show(
             hud,
             &self.counts,
+            format_args!("{scale:.2}{}", if is_temporal { " temporal" } else { "" }),
             stages.chain([("other systems", self.outside_pipeline)]),
         );
     }

@@ -123,7 +123,7 @@ impl Wash {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Paint {
     /// Linear light and straight alpha, each from 0 to 1.
-    color: Vec4,
+    pub color: Vec4,
     /// The pixel that it gives where it is opaque.
     solid: u32,
 }

@@ -11,6 +11,7 @@ use crate::geometry::Aabb;
 use crate::scene::Transform;
 use crate::scene::projector::Projector;
 use crate::scene::views::CameraView;
+use crate::stamp::Fingerprint;
 
 /// Straight segments in a circle.
 const CIRCLE_SEGMENTS: u8 = 32;
@@ -103,6 +104,17 @@ impl Gizmos {
 
     pub(crate) fn is_empty(&self) -> bool {
         self.lines.is_empty()
+    }
+
+    /// Adds all that its lines are drawn from.
+    pub(crate) fn add_to(&self, print: &mut Fingerprint) {
+        for Line { ends: [from, to], paint, width } in &self.lines {
+            print
+                .floats(from.as_ref())
+                .floats(to.as_ref())
+                .floats(paint.color.as_ref())
+                .add(width.to_bits());
+        }
     }
 
     pub(crate) fn draw(

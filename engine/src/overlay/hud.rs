@@ -15,6 +15,7 @@ use super::text::ScaledFont;
 use crate::color::Color;
 use crate::scene::projector::Projector;
 use crate::scene::views::CameraView;
+use crate::stamp::Fingerprint;
 use crate::texture::Texture;
 use crate::workers::Workers;
 
@@ -167,6 +168,11 @@ impl Hud {
             (Some(kept), Some(projector)) => *kept = projector,
             (_, projector) => self.screen.projector = projector.map(Arc::new),
         }
+    }
+
+    /// Adds all that its items are drawn from.
+    pub(crate) fn add_to(&self, print: &mut Fingerprint) {
+        self.items.iter().for_each(|item| item.add_to(print));
     }
 
     /// Whether drawing must be given each pixel's depth.

@@ -16,6 +16,7 @@ use super::text::ScaledFont;
 use crate::color::Color;
 use crate::scene::projector::Projector;
 use crate::scene::views::CameraView;
+use crate::stamp::Fingerprint;
 use crate::workers::Workers;
 
 /// The room between text and the edge of its background, in ems.
@@ -201,6 +202,51 @@ impl HudItem {
             outline: None,
             radius: 0.0,
         }
+    }
+
+    /// Adds all that it is drawn from.
+    pub(super) fn add_to(&self, print: &mut Fingerprint) {
+        let Self {
+            ref content,
+            across,
+            position,
+            screen: Screen { scale, size, window, cursor: _, projector: _ },
+            anchor,
+            pivot,
+            world_point,
+            shows_through_walls,
+            color,
+            background,
+            outline,
+            radius,
+        } = *self;
+        print.add(std::mem::discriminant(content));
+        match content {
+            Content::Text { letters, font, size, wrap } => {
+                print.add((letters, font.0.id, size.to_bits(), wrap.map(f32::to_bits)))
+            }
+            Content::Rect(size) => print.floats(size.as_ref()),
+            Content::Sprite(extent, Sprite { texture, corner, size, border }) => {
+                print.floats(extent.as_ref()).floats(corner.as_ref()).floats(size.as_ref());
+                print.add((texture.current().stamp, border.to_bits()))
+            }
+        };
+        let bits = |color: Color| color.to_array().map(f32::to_bits);
+        print.floats(&[position.x, position.y, scale, size.x, size.y, radius]);
+        print.add((
+            window.corner,
+            window.size,
+            anchor as u8,
+            pivot.map(|it| it as u8),
+            shows_through_walls,
+        ));
+        print.add(across.map(|it| it.to_array().map(f32::to_bits)));
+        print.add(world_point.map(|it| it.to_array().map(f32::to_bits)));
+        print.add((
+            bits(color),
+            background.map(bits),
+            outline.map(|it| (it.width.to_bits(), bits(it.color))),
+        ));
     }
 
     pub(super) fn is_in_world(&self) -> bool {

@@ -11,6 +11,7 @@ mod events;
 mod headless;
 #[cfg(not(target_family = "wasm"))]
 mod interrupt;
+mod ladder;
 #[cfg(not(target_family = "wasm"))]
 mod native;
 #[cfg(feature = "gamepad")]

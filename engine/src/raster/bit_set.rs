@@ -4,6 +4,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::instances::Instances;
+use crate::simd::set_bits;
 use crate::workers::{BATCH, Workers};
 
 /// Bytes that one job counts.
@@ -22,6 +23,19 @@ impl BitSet {
     #[inline(always)]
     pub fn set_if(&mut self, instance: u32, condition: bool) {
         self.0[instance as usize / 8] |= u8::from(condition) << (instance % 8);
+    }
+
+    #[inline(always)]
+    pub fn contains(&self, instance: u32) -> bool {
+        self.0.get(instance as usize / 8).is_some_and(|byte| byte >> (instance % 8) & 1 == 1)
+    }
+
+    /// Its instances, in order.
+    pub fn iter(&self) -> impl Iterator<Item = u32> {
+        let words = self.0.as_chunks().0.iter().map(|&word| u64::from_le_bytes(word));
+        words
+            .zip((0..).step_by(64))
+            .flat_map(|(word, first)| set_bits(word).map(move |bit| first + bit as u32))
     }
 
     /// Adds some of the eight instances from `first`, which is a multiple of eight.

@@ -4,11 +4,14 @@ use std::ptr;
 
 use glam::{Affine3, UVec2};
 
-use super::overrides::{FIRST_LAYER, OverrideTable, Overrides};
+use super::overrides::{FIRST_LAYER, Fade, OverrideTable, Overrides};
+use super::uniforms::{BoundShader, ShaderGlobals};
 use crate::color::{Color, Tint};
 use crate::material::{AlphaMode, Material, MaterialData};
 use crate::mesh::{Mesh, MeshData};
+use crate::shader::Shader;
 use crate::simd::*;
+use crate::stamp::Fingerprint;
 use crate::texture::SheetCell;
 use crate::transform::Transform;
 use crate::workers::BATCH;
@@ -184,6 +187,13 @@ pub struct Appearance {
     receives_shadows: bool,
 }
 
+impl Appearance {
+    /// Whether the two differ in their meshes at most.
+    pub fn has_same_paint(self, other: Self) -> bool {
+        self == Self { mesh: self.mesh, ..other }
+    }
+}
+
 /// One row of a chunk.
 #[derive(Clone, Copy)]
 pub struct Instance<'a> {
@@ -202,11 +212,23 @@ impl<'a> Instance<'a> {
     pub fn casts_shadows(self) -> bool {
         self.chunk.casts_shadows
             && !matches!(self.material().alpha_mode, AlphaMode::Blend | AlphaMode::Add)
+            && self.overrides().is_none_or(|it| it.casts_shadows)
     }
 
     #[inline(always)]
     pub fn receives_shadows(self) -> bool {
-        self.chunk.receives_shadows
+        self.chunk.receives_shadows && self.overrides().is_none_or(|it| it.receives_shadows)
+    }
+
+    #[inline(always)]
+    pub fn fade(self) -> Option<Fade> {
+        self.overrides()?.fade
+    }
+
+    /// One of its material's shaders, with its own parameters.
+    pub fn bind(self, shader: &'a Shader, globals: ShaderGlobals) -> BoundShader<'a> {
+        let parameters = self.overrides().and_then(|it| it.parameters.as_ref());
+        BoundShader { data: shader.data(), parameters, globals }
     }
 
     /// From each mesh's own space to the world.
@@ -235,6 +257,17 @@ impl<'a> Instance<'a> {
             Transforms::Roots(transforms) => transforms.get(self.row),
             Transforms::Children(_) => None,
         }
+    }
+
+    /// Adds where it is, in whichever form that is at hand.
+    #[inline(always)]
+    pub fn add_place_to(self, print: &mut Fingerprint) {
+        match self.root() {
+            Some(&Transform { position: at, rotation: turn, scale }) => print.floats(&[
+                at.x, at.y, at.z, turn.x, turn.y, turn.z, turn.w, scale.x, scale.y, scale.z,
+            ]),
+            None => print.floats(&self.matrix().to_cols_array()),
+        };
     }
 
     /// Starts loading what rasterizing will read.

@@ -16,6 +16,7 @@
 mod bit_set;
 mod cull;
 mod derived;
+mod fingerprints;
 mod geometry;
 mod grid;
 mod instances;
@@ -25,6 +26,7 @@ mod output;
 mod overrides;
 mod particles;
 mod pass;
+mod past;
 mod pipeline;
 mod rasterize;
 mod shade;
@@ -33,17 +35,19 @@ mod test_scene;
 mod uniforms;
 mod view;
 
+pub(crate) use fingerprints::add_shader;
 pub(crate) use instances::{Instance, InstanceChunk, Instances, Transforms, WorldMatrices};
 pub(crate) use light::shadow::SHADOW_REACH;
 pub(crate) use material::shader::ShaderRunner;
 pub(crate) use output::picture::Picture;
 pub(crate) use output::post::PostProcessor;
-pub(crate) use output::target::{Plane, Target, blank};
+pub(crate) use output::target::{Plane, Planes, Target, blank};
+pub(crate) use output::temporal::Temporal;
 pub(crate) use output::upscale::Upscaler;
-pub(crate) use overrides::{OverrideTable, Overrides};
+pub(crate) use overrides::{Fade, OverrideTable, Overrides};
 pub(crate) use particles::{Keys, ParticleGroup, ParticleLook, ParticleRun, SpriteSheet};
 pub(crate) use pass::Culling;
-pub(crate) use pipeline::{Pipeline, StageTimes, ViewInputs};
+pub(crate) use pipeline::{Change, FrameStats, Pipeline, StageTimes, ViewInputs, ViewMemory};
 pub(crate) use uniforms::{
     Background, BoundShader, Cone, DirectionalLight, DrawMode, FogUniforms, FrameUniforms, Lamp,
     ShaderGlobals, SkyColors, ToneCurve, ToneUniforms,

@@ -41,6 +41,10 @@ impl Keys {
         keys
     }
 
+    pub fn values(&self) -> &[f32] {
+        &self.values[..=self.last]
+    }
+
     /// The values at these fractions of a life.
     #[inline(always)]
     pub fn at<S: Simd>(&self, life: F32s<S>) -> F32s<S> {

@@ -32,6 +32,11 @@ pub struct Pass<'a> {
     pub globals: ShaderGlobals,
     /// The camera that the pass is for, even if its views are a light's.
     pub camera: &'a ViewProjection,
+    /// Whether any instance is faded in these views.
+    pub has_fades: bool,
+    /// The width, in the view's pixels, that textures and shadows are made sharp for. It is under 1 where the
+    /// picture is to be built up to a larger one.
+    pub footprint: f32,
 }
 
 impl Pass<'_> {

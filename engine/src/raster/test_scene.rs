@@ -59,6 +59,8 @@ pub fn binned<T>(
         layers: u32::MAX,
         globals: Default::default(),
         camera: &view.projection,
+        has_fades: false,
+        footprint: 1.0,
     };
     let mut bins = TileBins::default();
     let workers = Workers::new(Some(1), SimdLevel::default()).unwrap();

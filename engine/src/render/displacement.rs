@@ -1,15 +1,16 @@
 //! Running vertex shaders, for the instances that a camera or a shadow may show.
 
-use std::hash::{BuildHasher, Hash, Hasher};
-
 use glam::Affine3;
 
 use super::visibility::Visibility;
 use crate::mesh::Mesh;
-use crate::raster::{BoundShader, Instance, InstanceChunk, Instances, ShaderGlobals, ShaderRunner};
+use crate::raster::{
+    BoundShader, Instance, InstanceChunk, Instances, ShaderGlobals, ShaderRunner, add_shader,
+};
 use crate::recycle;
 use crate::shader::ShaderData;
 use crate::simd::*;
+use crate::stamp::Fingerprint;
 use crate::workers::{BATCH, Workers};
 
 /// Instances in one job.
@@ -35,21 +36,9 @@ struct Displaced {
 
 /// A hash of all that a vertex shader's result depends on.
 fn hash_inputs(shader: &BoundShader<'_>, mesh: &Mesh, world: &Affine3) -> u64 {
-    let BoundShader { data, parameters, globals } = *shader;
-    let mut hasher = foldhash::quality::FixedState::default().build_hasher();
-    data.stamp.hash(&mut hasher);
-    mesh.data().stamp.hash(&mut hasher);
-    world.to_cols_array().map(f32::to_bits).hash(&mut hasher);
-    if data.program.reads_time {
-        globals.time.to_bits().hash(&mut hasher);
-    }
-    for slot in 0..data.values.len() {
-        data.parameter(slot, parameters).to_bits().hash(&mut hasher);
-    }
-    for bound in &data.textures {
-        bound.map.texture.current().stamp.hash(&mut hasher);
-    }
-    hasher.finish()
+    let print = &mut Fingerprint::new();
+    add_shader(print, shader, shader.data.program.reads_time);
+    print.add(mesh.data().stamp).floats(&world.to_cols_array()).finish()
 }
 
 /// An instance's vertex shader, unless nothing can show what it would do.
@@ -58,13 +47,11 @@ fn shader_of<'a>(
     visibility: &Visibility,
     globals: ShaderGlobals,
 ) -> Option<BoundShader<'a>> {
-    let data = instance.material().vertex_shader.as_ref()?.data();
-    let overrides = instance.overrides();
+    let shader = instance.bind(instance.material().vertex_shader.as_ref()?, globals);
     let bounds = instance.shared_mesh().bounds().transformed(&instance.matrix());
-    let may_show = !overrides.is_some_and(|it| it.is_hidden)
-        && visibility.may_show(bounds.grown(data.bound.unwrap_or(0.0)));
-    let parameters = overrides.and_then(|it| it.parameters.as_ref());
-    may_show.then_some(BoundShader { data, parameters, globals })
+    let may_show = !instance.overrides().is_some_and(|it| it.is_hidden)
+        && visibility.may_show(bounds.grown(shader.data.bound.unwrap_or(0.0)));
+    may_show.then_some(shader)
 }
 
 /// Brings the displaced copy of an instance's mesh up to date.

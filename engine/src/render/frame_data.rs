@@ -5,7 +5,6 @@ use std::fmt;
 use glam::{UVec2, Vec3};
 use hecs::{Entity, Or, World};
 
-use crate::color::Srgb;
 use crate::frame::NORMAL_BITS;
 use crate::mesh::Mesh;
 use crate::raster::{Picture, Plane, Target};
@@ -55,16 +54,7 @@ impl FrameData {
 
     /// The sRGB red, green and blue of each pixel, and its alpha, which they are not multiplied by.
     pub fn rgba(&self) -> impl ExactSizeIterator<Item = [u8; 4]> {
-        let alphas = self.picture.plane(Plane::Alpha);
-        let srgb = Srgb::tables();
-        self.picture.plane(Plane::Color).iter().enumerate().map(move |(index, pixel)| {
-            let alpha = if self.has_alpha { alphas[index] as u8 } else { u8::MAX };
-            let [_, red, green, blue] = pixel.to_be_bytes().map(|level| match alpha {
-                0 | u8::MAX => level,
-                _ => srgb.encode(srgb.decode(level) * 255.0 / f32::from(alpha)),
-            });
-            [red, green, blue, alpha]
-        })
+        self.picture.rgba(self.has_alpha)
     }
 
     /// One of [`FrameData::depths`].
@@ -100,7 +90,11 @@ impl FrameData {
             self.entities[id] = entity;
         }
         self.has_alpha = self.transparent;
-        self.picture.target(size, |plane| plane != Plane::Alpha || self.transparent)
+        self.picture.target(size, |plane| match plane {
+            Plane::Color | Plane::Depth | Plane::Id | Plane::Normal => true,
+            Plane::Alpha => self.transparent,
+            Plane::Motion | Plane::Trace => false,
+        })
     }
 }
 

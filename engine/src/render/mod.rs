@@ -10,9 +10,11 @@ mod lights;
 pub(crate) mod renderer;
 mod settings;
 pub(crate) mod subject;
+mod tree_materials;
 mod uniforms;
 mod view_drawer;
 mod visibility;
 
 pub use frame_data::FrameData;
+pub(crate) use settings::AutomaticScale;
 pub use settings::{Counts, RenderScale, RenderSettings, ViewMode};

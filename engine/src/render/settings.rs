@@ -31,6 +31,8 @@ pub struct RenderSettings {
     /// Keeps culling from where the camera stood when this was turned on, so that one can fly out
     /// and see what is dropped.
     pub freeze_culling: bool,
+    /// Draws every tile in every frame, even where nothing has changed. It never changes the picture.
+    pub full_redraw: bool,
     /// The player's choice of [`samples`](crate::Environment::samples), which counts in place of any scene's.
     pub samples: Option<u32>,
     /// The same for [`anisotropy`](crate::Environment::anisotropy).
@@ -45,6 +47,7 @@ impl Default for RenderSettings {
             frustum_culling: true,
             occlusion_culling: true,
             freeze_culling: false,
+            full_redraw: false,
             samples: None,
             anisotropy: None,
         }
@@ -60,9 +63,25 @@ pub struct RenderScale {
     pub scale: f32,
     /// Blends neighbouring pixels, which is the default. Without it, each shows as a crisp square.
     pub smooth: bool,
+    /// Builds each picture from the samples of earlier frames too, which is sharper than `smooth`. At a
+    /// scale of 1 it is anti-aliasing. Each frame has one sample a pixel then, whatever the scene asks for.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub temporal: bool,
     /// Has [`App::run`](crate::App::run) move the scale between 0.25 and 1, to hold this many frames a
     /// second. A recording keeps the scale of each frame.
+    ///
+    /// With `None`, the default, a window at a scale of 1 holds 60 a second by itself, and leaves these
+    /// fields as they are. With 0 nothing is held.
     pub target_rate: Option<f32>,
+}
+
+/// The temporal picture that a window has chosen by itself, to hold its frame rate.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct AutomaticScale {
+    /// The shares of the frame's width and height that are drawn, and that those are built up to.
+    pub drawn: f32,
+    pub built: f32,
 }
 
 impl RenderScale {
@@ -70,14 +89,23 @@ impl RenderScale {
 
     /// The size that a view is drawn at.
     pub(crate) fn of(&self, size: UVec2) -> UVec2 {
-        let scale = if self.scale < 1.0 { self.scale.max(Self::SMALLEST) } else { 1.0 };
-        (size.as_vec2() * scale).round().as_uvec2().max(UVec2::ONE)
+        scaled(size, self.scale)
     }
+
+    /// Whether it leaves a window to choose.
+    pub(crate) fn is_automatic(&self) -> bool {
+        self.target_rate.is_none() && self.scale >= 1.0
+    }
+}
+
+pub(super) fn scaled(size: UVec2, scale: f32) -> UVec2 {
+    let scale = if scale < 1.0 { scale.max(RenderScale::SMALLEST) } else { 1.0 };
+    (size.as_vec2() * scale).round().as_uvec2().max(UVec2::ONE)
 }
 
 impl Default for RenderScale {
     fn default() -> Self {
-        Self { scale: 1.0, smooth: true, target_rate: None }
+        Self { scale: 1.0, smooth: true, temporal: false, target_rate: None }
     }
 }
 

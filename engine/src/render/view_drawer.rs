@@ -7,20 +7,21 @@ use hecs::Entity;
 
 use super::billboards::Billboards;
 use super::columns::Columns;
+use super::compositor::{Composed, Compositor, Finish};
 use super::displacement::Displacement;
 use super::lights::Lights;
 use super::settings::Counts;
 use super::subject::Subject;
+use super::tree_materials::TreeMaterials;
 use super::uniforms::{projection_of, uniforms};
 use super::visibility::Visibility;
-use crate::color::Color;
 use crate::raster::{
-    Culling, InstanceChunk, Instances, OverrideTable, ParticleRun, Pipeline, Plane, ShaderGlobals,
-    StageTimes, Target, ViewInputs, WorldMatrices, blank,
+    Culling, InstanceChunk, Instances, OverrideTable, Overrides, ParticleRun, Pipeline,
+    ShaderGlobals, Target, ViewInputs, WorldMatrices,
 };
 use crate::recycle::recycle;
 use crate::scene::hierarchy::Hierarchy;
-use crate::scene::{Emitter, Environment, Eye, Tint};
+use crate::scene::{Emitter, Eye, Tint};
 
 /// What the views of a frame share.
 pub(super) struct FrameScene<'a> {
@@ -40,12 +41,13 @@ pub(super) struct Viewpoint<'a> {
     pub eye: &'a Eye,
     /// Where it is culled from, if culling is frozen.
     pub frozen: Option<Eye>,
+    pub finish: &'a Finish<'a>,
 }
 
 /// What drawing a view found and cost.
 pub(super) struct Drawn {
     pub counts: Counts,
-    pub times: StageTimes,
+    pub composed: Composed,
 }
 
 /// The memory that one view after another is drawn with.
@@ -53,23 +55,27 @@ pub(super) struct Drawn {
 pub(super) struct ViewDrawer {
     pub pipeline: Pipeline,
     billboards: Billboards,
-    /// That of the billboards.
+    /// These two are the billboards'.
+    tree_materials: TreeMaterials,
     displacement: Displacement,
     chunks: Vec<InstanceChunk<'static>>,
     particles: Vec<ParticleRun<'static>>,
 }
 
 impl ViewDrawer {
+    /// See [`Compositor::draw`].
     pub fn draw(
         &mut self,
         scene: &FrameScene<'_>,
         view: &Viewpoint<'_>,
-        mut target: Target<'_>,
+        compositor: &mut Compositor,
+        target: Option<Target<'_>>,
     ) -> Drawn {
         let Subject { world, hierarchy, environment, settings, time, workers, .. } = *scene.subject;
-        let Some(projection) = projection_of(view.eye, target.size.y) else {
-            clear(&mut target, environment);
-            return Drawn { counts: nothing_drawn(scene.chunks), times: StageTimes::default() };
+        let height = view.finish.size.y;
+        let Some(projection) = projection_of(view.eye, height) else {
+            let composed = compositor.draw_nothing(view.finish, environment.background.to_hex());
+            return Drawn { counts: nothing_drawn(scene.chunks), composed };
         };
 
         let mut chunks = recycle(take(&mut self.chunks));
@@ -81,6 +87,7 @@ impl ViewDrawer {
             first_row = rows.end;
             chunks.extend(columns.billboard_chunks(self.billboards.rows(rows)));
         }
+        self.tree_materials.apply(&mut chunks[scene.chunks.len()..], scene.overrides);
         let globals = ShaderGlobals { time, screen_size: Vec2::ZERO };
         self.displacement.apply(
             &mut chunks[scene.chunks.len()..],
@@ -96,7 +103,10 @@ impl ViewDrawer {
             let is_in_view =
                 emitter.bounds().is_some_and(|it| scene.visibility.may_see(view.index, it));
             if is_in_view && scene.overrides.shows(entity.id(), layers) {
-                let inherited = scene.overrides.get(entity.id()).map_or(Color::WHITE, |it| it.tint);
+                let Overrides { tint: inherited, fade, .. } =
+                    scene.overrides.get(entity.id()).unwrap_or(&Overrides::NONE);
+                let inherited =
+                    inherited.with_alpha(inherited.a * fade.map_or(1.0, |it| it.opacity));
                 particles.extend(emitter.runs(tint.map_or(inherited, |tint| tint.0 * inherited)));
             }
         }
@@ -107,15 +117,18 @@ impl ViewDrawer {
             time,
             uniforms: uniforms(environment, settings.view, scene.lights, &particles),
             projection,
-            culling_projection: view.frozen.and_then(|eye| projection_of(&eye, target.size.y)),
+            culling_projection: view.frozen.and_then(|eye| projection_of(&eye, height)),
             culling: Culling {
                 backface: settings.backface_culling,
                 frustum: settings.frustum_culling,
                 occlusion: settings.occlusion_culling,
             },
             multisampled: environment.samples > 1,
+            has_fades: scene.overrides.entries.iter().any(|it| it.fade.is_some()),
+            jittered: None,
         };
-        let stats = self.pipeline.draw(&inputs, target, workers);
+        let composed = compositor.draw(&mut self.pipeline, inputs, view.finish, target);
+        let stats = composed.stats;
         let counts = Counts {
             triangles: stats.triangles,
             drawn: stats.in_frustum - stats.hidden,
@@ -125,22 +138,13 @@ impl ViewDrawer {
         self.chunks = recycle(chunks);
         self.particles = recycle(particles);
         self.displacement.release();
-        Drawn { counts, times: stats.times }
+        Drawn { counts, composed }
     }
 }
 
 impl WorldMatrices for Hierarchy {
     fn world_matrix(&self, id: u32) -> &Affine3 {
         self.child_with_id(id)
-    }
-}
-
-/// Fills a target that no camera draws.
-pub(super) fn clear(target: &mut Target<'_>, environment: &Environment) {
-    let background = if target.has(Plane::Alpha) { 0 } else { environment.background.to_hex() };
-    for plane in Plane::ALL {
-        let word = if plane == Plane::Color { background } else { blank(plane) };
-        target.rows(plane).for_each(|row| row.fill(word));
     }
 }
 

@@ -4,6 +4,7 @@ use hecs::{Entity, World};
 
 use super::hierarchy::ancestry;
 use crate::color::Color;
+use crate::material::Material;
 
 /// Keeps an entity and everything below it from being drawn, casting shadows, giving light and being
 /// picked. Colliders, sounds and animations go on.
@@ -90,3 +91,15 @@ impl Default for TreeTint {
         Self::new(Color::WHITE)
     }
 }
+
+/// Fades an entity and everything below it as one, whatever their materials: 1 is solid, and 0 unseen. Only
+/// its nearest surface shows, so a ghost has no insides. Those of the entities above multiply it.
+///
+/// Under one half it casts no shadow. Its lights shine on, and it can still be picked.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Opacity(pub f32);
+
+/// Draws an entity and everything below it with one material in place of their own, such as a model of ice or
+/// a building that is yet to be placed. The nearest one above an entity counts.
+#[derive(Clone, Debug)]
+pub struct TreeMaterial(pub Material);

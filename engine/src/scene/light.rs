@@ -134,10 +134,12 @@ impl Default for SpotLight {
     }
 }
 
-/// Marks an entity whose mesh casts no shadow, such as the glass around a lamp.
+/// Marks an entity whose mesh casts no shadow, such as the glass around a lamp. On the root of a model it
+/// holds for all the parts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct NoShadowCasting;
 
-/// Marks an entity whose mesh is lit as if nothing cast a shadow on it.
+/// Marks an entity whose mesh is lit as if nothing cast a shadow on it. On the root of a model it holds for all
+/// the parts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct NoShadowReceiving;

@@ -30,7 +30,7 @@ pub use emitter::Emitter;
 pub(crate) use emitter::EmitterSeeds;
 pub use environment::{Environment, Fog, Sky, ToneMapping};
 pub use hierarchy::Parent;
-pub use inherited::{Hidden, Layers, TreeTint};
+pub use inherited::{Hidden, Layers, Opacity, TreeMaterial, TreeTint};
 pub use light::{NoShadowCasting, NoShadowReceiving, PointLight, SpotLight, Sun};
 pub use model_part::ModelPart;
 pub use name::Name;

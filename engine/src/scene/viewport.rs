@@ -42,6 +42,8 @@ impl Viewport {
 pub struct RenderTarget {
     /// What the camera draws. Its clones show the same picture.
     pub texture: Texture,
+    /// Leaves the background out, so that the texture is clear wherever the camera sees nothing.
+    pub transparent: bool,
 }
 
 impl RenderTarget {
@@ -49,7 +51,7 @@ impl RenderTarget {
     pub fn new(width: u32, height: u32) -> Result<Self> {
         Texture::check_size(width, height)?;
         let black = [0, 0, 0, 255].repeat(width as usize * height as usize);
-        Texture::new(width, height, &black).map(|texture| Self { texture })
+        Texture::new(width, height, &black).map(|texture| Self { texture, transparent: false })
     }
 }
 

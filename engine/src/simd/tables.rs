@@ -46,6 +46,16 @@ pub(crate) fn gather_coherent<S: Simd>(table: &[i32], indices: I32s<S>) -> I32s<
     }
 }
 
+/// [`gather`], for lanes that mostly name eight entries in a row.
+#[inline(always)]
+pub(crate) fn gather_run<S: Simd>(table: &[i32], indices: I32s<S>) -> I32s<S> {
+    if is_uniform(indices - lane_numbers(indices.simd)) {
+        load_ints(indices.simd, table, indices[0] as usize)
+    } else {
+        gather(table, indices)
+    }
+}
+
 /// [`gather`], from a table of floats.
 #[inline(always)]
 pub(crate) fn gather_floats<S: Simd>(table: &[f32], indices: I32s<S>) -> F32s<S> {

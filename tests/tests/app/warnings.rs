@@ -47,12 +47,8 @@ fn a_bright_colour_in_linear_light_gets_no_warning() {
 }
 
 #[test]
-fn shadow_keys_that_miss_a_models_meshes_are_a_warning() {
-    let said = warnings_of(json!({"entities": [{"model": "a.obj", "cast_shadows": false}]}));
-    assert!(
-        said.starts_with("line 1: entity 0: `cast_shadows` and `receive_shadows` do nothing"),
-        "{said}"
-    );
+fn shadow_keys_on_a_model_reach_its_parts_and_get_no_warning() {
+    assert_eq!(warnings_of(json!({"entities": [{"model": "a.obj", "cast_shadows": false}]})), "");
 }
 
 #[test]

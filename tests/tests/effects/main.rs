@@ -5,12 +5,15 @@ mod changing;
 mod data;
 mod examples;
 mod inherited;
+mod kept_tiles;
 mod particles;
 mod post;
 mod scale;
 mod scene_keys;
 mod shader_functions;
 mod shaders;
+mod temporal;
+mod whole_models;
 
 use cubelet::SimdLevel;
 use cubelet::prelude::*;
@@ -58,12 +61,23 @@ fn picture(app: &mut App) -> Frame {
     app.frame().clone()
 }
 
+/// Whether the last frame ran no stage of the pipeline.
+fn drew_nothing(app: &App) -> bool {
+    app.pipeline_times().all(|(_, time)| time.is_zero())
+}
+
 fn centre(app: &mut App) -> u32 {
     picture(app).pixel(app.size().0 / 2, app.size().1 / 2)
 }
 
 fn count(frame: &Frame, color: u32) -> usize {
     frame.pixels().iter().filter(|&&pixel| pixel == color).count()
+}
+
+/// The linear light of a pixel.
+fn light(pixel: u32) -> Vec3 {
+    let Color { r, g, b, .. } = Color::hex(pixel);
+    vec3(r, g, b)
 }
 
 /// The most that a channel differs by.

@@ -143,6 +143,24 @@ const FRAMES: &[(&str, Setup)] = &[
         random(app, 2, &[TrilinearTextures]);
         app.render_scale.scale = 0.6;
     }),
+    ("temporal", |app| {
+        random(app, 2, &[TrilinearTextures, Blending]);
+        app.render_scale.scale = 0.6;
+        app.render_scale.temporal = true;
+        app.add_system(Stage::Update, |ctx| {
+            let places = ctx.world.query_mut::<&mut Transform>().with::<&Mesh>();
+            places.into_iter().for_each(|place| place.rotate(Quat::from_rotation_y(0.02)));
+        });
+        (0..8).for_each(|_| app.step(0.0).unwrap());
+    }),
+    ("opacity", |app| {
+        random(app, 0, &[TrilinearTextures]);
+        let meshes = Vec::from_iter(app.world.query_mut::<Entity>().with::<&Mesh>());
+        meshes
+            .into_iter()
+            .step_by(2)
+            .for_each(|it| app.world.insert_one(it, Opacity(0.6)).unwrap());
+    }),
     ("gizmos", |app| {
         random(app, 0, &[Multisampling]);
         app.add_system(Stage::Update, |ctx| ctx.gizmos.sphere(Vec3::ZERO, 2.0, Color::WHITE));

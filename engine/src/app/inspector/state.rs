@@ -124,8 +124,11 @@ impl Inspector {
         drawing::prepare(ctx);
         ctx.renderer.views.free_eye = None;
         self.panels.mark_world(ctx);
+        // Its own panels are no part of what a frame is compared by.
+        ctx.presentation.forget_pixels();
         drawing::draw_world(ctx, pixels);
         drawing::paint_overlays(ctx, pixels);
+        ctx.presentation.forget_pixels();
         let mut canvas = Canvas::new(ctx.size.0, ctx.size.1, pixels);
         self.hud.draw(&mut canvas, &[], &Depths { values: &[], error: 0 }, &ctx.workers);
     }

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use hecs::{Entity, EntityBuilder, World};
+use crate::render::subject::ModelVisitor;
+use crate::scene::{NoShadowCasting, NoShadowReceiving};
+use hecs::{Entity, EntityBuilder, Or, World};
 
 use super::handle::Model;
 use super::parts::Light;
@@ -53,6 +55,16 @@ impl Model {
 }
 
 impl ModelInstance {
+    /// Shows `visit` each model whose root has a shadow flag.
+    pub(crate) fn for_each_flagged(world: &World, visit: ModelVisitor<'_>) {
+        let mut models =
+            world.query::<(Entity, &Self)>().with::<Or<&NoShadowCasting, &NoShadowReceiving>>();
+        for (root, instance) in &mut models {
+            let root = world.entity(root).expect("the query has just found it");
+            visit(root, &mut instance.parts.iter().copied().filter(|&part| world.contains(part)));
+        }
+    }
+
     /// The entity whose model has this part. An entity that is no part is its own root.
     pub(crate) fn root_of(world: &World, entity: Entity) -> Entity {
         if !world.satisfies::<&ModelPart>(entity) {

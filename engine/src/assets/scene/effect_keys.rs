@@ -9,7 +9,7 @@ use crate::color::Color;
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::scene::billboard::valid_sheet;
-use crate::scene::{Billboard, Emitter, Layers, Transform, TreeTint, Viewport};
+use crate::scene::{Billboard, Emitter, Layers, Opacity, Transform, TreeTint, Viewport};
 use crate::texture::Texture;
 
 impl JsonValue for Viewport {
@@ -272,5 +272,25 @@ impl Default for BillboardKeys {
 impl Default for EmitterKeys {
     fn default() -> Self {
         Self::of(&Emitter::new(0.0))
+    }
+}
+
+#[derive(Deserialize, Serialize)]
+pub(super) struct OpacityKey(Json<f32>);
+
+impl ComponentKeys for OpacityKey {
+    type Component = Opacity;
+    const IS_OBJECT: bool = false;
+
+    fn of(&Opacity(opacity): &Opacity) -> Self {
+        Self(Json(if opacity < 1.0 { opacity.max(0.0) } else { 1.0 }))
+    }
+
+    fn build(&self, _: &Media) -> Result<Opacity> {
+        let Json(opacity) = self.0;
+        match (0.0..=1.0).contains(&opacity) {
+            true => Ok(Opacity(opacity)),
+            false => Err("`opacity` must be from 0 to 1".into()),
+        }
     }
 }

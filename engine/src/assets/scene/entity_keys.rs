@@ -13,7 +13,7 @@ use super::camera_keys::CameraKeys;
 use super::codec::Codec;
 use super::component_keys::{self, ComponentKeys, Media, Saving};
 use super::control_keys::{FlyKeys, FollowKeys, OrbitKeys};
-use super::effect_keys::{BillboardKeys, EmitterKeys, LayerKeys, TreeTintKeys};
+use super::effect_keys::{BillboardKeys, EmitterKeys, LayerKeys, OpacityKey, TreeTintKeys};
 use super::light_keys::{PointLightKeys, SpotLightKeys, SunKeys};
 use super::physics_keys::{CharacterKeys, ColliderKeys, RigidBodyKeys};
 use super::reference::Reference;
@@ -104,6 +104,8 @@ macro_rules! entity_keys {
             pub mesh: Option<Text<'a>>,
             #[serde(borrow, skip_serializing_if = "Option::is_none")]
             pub material: Option<Text<'a>>,
+            #[serde(borrow, skip_serializing_if = "Option::is_none")]
+            pub tree_material: Option<Text<'a>>,
             #[serde(skip_serializing_if = "Option::is_none")]
             pub tint: Option<Json<Color>>,
             #[serde(skip_serializing_if = "Option::is_none")]
@@ -179,6 +181,7 @@ entity_keys! {
     follow_control: FollowKeys,
     layers: LayerKeys,
     tree_tint: TreeTintKeys,
+    opacity: OpacityKey,
     billboard: BillboardKeys,
     emitter: EmitterKeys,
     sun: SunKeys,

@@ -19,7 +19,7 @@ use crate::mesh::Mesh;
 use crate::scene::animation::Deformer;
 use crate::scene::{
     AnimationPlayer, Hidden, MorphWeights, Name, NoShadowCasting, NoShadowReceiving, Parent,
-    Smooth, Spin, Tint, Transform,
+    Smooth, Spin, Tint, Transform, TreeMaterial,
 };
 
 /// Turns entities into keys, and collects the meshes and materials that they name.
@@ -115,6 +115,9 @@ impl<'a> EntityWriter<'a> {
             reference_to,
         };
         let of_table = EntityKeys::of_table(saving)?;
+        let tree_material = entity
+            .get::<&TreeMaterial>()
+            .map(|it| Text(self.materials.name(&it.0).to_owned().into()));
         Ok(EntityKeys {
             name: name.map(|name| name.0),
             parent: parent.and_then(|parent| references.to(parent)).map(Json),
@@ -125,6 +128,7 @@ impl<'a> EntityWriter<'a> {
             spin: entity.get::<&Spin>().filter(|_| has_transform).map(|spin| Json(*spin)),
             mesh: mesh.filter(|_| has_transform).map(|mesh| Text(self.meshes.name(&mesh).into())),
             material: material.map(|material| Text(self.materials.name(&material).into())),
+            tree_material,
             tint: entity.get::<&Tint>().map(|tint| Json(tint.0)),
             cast_shadows: entity.has::<NoShadowCasting>().then_some(false),
             receive_shadows: entity.has::<NoShadowReceiving>().then_some(false),

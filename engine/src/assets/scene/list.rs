@@ -30,6 +30,8 @@ pub(super) struct List {
     pub parts: Vec<(usize, Reference, TransformOverride)>,
     /// The entities that set morph weights, by ascending index.
     pub morph_weights: Vec<(usize, Vec<Json<f32>>)>,
+    /// Each entity that has a `tree_material`: its index, and the number of that name among the materials.
+    pub tree_materials: Vec<(usize, u32)>,
     /// Each entity that has a `scene`: its index, and the number of that path.
     pub prefab_roots: Vec<(usize, u32)>,
     pub prefabs: Interner,
@@ -131,6 +133,8 @@ impl List {
         self.parents.extend(keys.parent.map(|Json(parent)| (index, parent)));
         self.parts.extend(keys.part.map(|Json(part)| (index, part, transform)));
         self.morph_weights.extend(keys.morph_weights.map(|weights| (index, weights)));
+        self.tree_materials
+            .extend(keys.tree_material.map(|name| (index, self.materials.number(&name.0, index))));
         let solid = keys.solid == Some(true);
         if keys.model.is_some() || keys.animation.is_some() || keys.model_lights.is_some() || solid
         {

@@ -312,6 +312,7 @@ impl<'a> Loader<'a> {
             components: self.components.clone(),
             parts,
             morph_weights: list.morph_weights.into_iter().collect(),
+            tree_materials: list.tree_materials.into_iter().collect(),
             follow_targets,
             definitions,
             resolver,

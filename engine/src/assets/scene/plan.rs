@@ -17,7 +17,7 @@ use crate::error::{Error, Result};
 use crate::loaded::Loaded;
 use crate::material::Material;
 use crate::mesh::Mesh;
-use crate::scene::{Environment, Hidden, NoShadowCasting, NoShadowReceiving, Smooth};
+use crate::scene::{Environment, Hidden, NoShadowCasting, NoShadowReceiving, Smooth, TreeMaterial};
 
 /// Every index in it is in range.
 #[derive(Default)]
@@ -40,6 +40,8 @@ pub(super) struct Plan {
     pub parts: BTreeMap<usize, PartRow>,
     /// By index in the list.
     pub morph_weights: BTreeMap<usize, Vec<Json<f32>>>,
+    /// By index in the list, the number of a material.
+    pub tree_materials: BTreeMap<usize, u32>,
     /// The index of each entity that follows another, and of that one.
     pub follow_targets: Vec<(usize, u32)>,
     pub resolver: ModelResolver,
@@ -84,6 +86,11 @@ impl Plan {
         add(builder, row.no_shadow_receiving.then_some(NoShadowReceiving));
         add(builder, row.mesh.map(|mesh| self.meshes[mesh as usize].clone()));
         add(builder, row.material.map(|material| self.materials[material as usize].clone()));
+        let tree_material = self.tree_materials.get(&index);
+        add(
+            builder,
+            tree_material.map(|&material| TreeMaterial(self.materials[material as usize].clone())),
+        );
         if let Ok(found) = self.extras.binary_search_by_key(&index, |(index, _)| *index) {
             self.add_extras(&self.extras[found].1, builder).expect("loading has tried this");
         }

@@ -14,7 +14,7 @@ use crate::material::{Material, MaterialData};
 use crate::mesh::Mesh;
 use crate::scene::{
     Hidden, MorphWeights, Name, NoShadowCasting, NoShadowReceiving, Smooth, Spin, Tint, Transform,
-    Tween,
+    TreeMaterial, Tween,
 };
 
 /// The entry for one field of a [`Transform`], which `$show` turns into a value.
@@ -39,6 +39,7 @@ pub(super) const ROW: &[(&str, Codec)] = &[
     ("spin", Codec::of::<Json<Spin>>()),
     ("mesh", Codec::opaque::<Mesh>()),
     ("material", Codec { show: show_material, set: set_material, ..Codec::opaque::<Material>() }),
+    ("tree_material", Codec::opaque::<TreeMaterial>()),
     ("morph_weights", Codec::opaque::<MorphWeights>()),
     ("tint", Codec::of::<Json<Color>>()),
     ("hidden", Codec::flag::<Hidden, true>()),

@@ -178,7 +178,8 @@ impl Plan {
             if row.tint.is_some() || row.material.is_some() {
                 warn(index, &format!("`tint` and `material` {NEED_A_MESH}"));
             }
-            if row.no_shadow_casting || row.no_shadow_receiving {
+            if (row.no_shadow_casting || row.no_shadow_receiving) && self.parts.contains_key(&index)
+            {
                 warn(index, &format!("`cast_shadows` and `receive_shadows` {NEED_A_MESH}"));
             }
         }

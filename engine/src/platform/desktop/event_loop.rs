@@ -139,7 +139,10 @@ impl ApplicationHandler for GameLoop<'_> {
         self.runner.input.extend(events::text(&event).chars().map(InputEvent::Text));
         match event {
             // On Windows, this is the only event that comes while the window is dragged.
-            WindowEvent::RedrawRequested => self.run_frame_if_due(),
+            WindowEvent::RedrawRequested => {
+                window.update(event);
+                self.run_frame_if_due();
+            }
             WindowEvent::CloseRequested => self.runner.stopping = true,
             WindowEvent::Destroyed => (self.window, self.runner.stopping) = (None, true),
             other => window.update(other),

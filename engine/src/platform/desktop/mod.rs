@@ -1,6 +1,7 @@
 //! Windows, macOS, X11 and Wayland, through winit and softbuffer, and gamepads through gilrs.
 
 mod connection;
+mod damage;
 mod event_loop;
 mod speakers;
 #[cfg(target_os = "linux")]

@@ -12,9 +12,11 @@ use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
 use winit::window::{CursorGrabMode, Fullscreen, Window as NativeWindow, WindowId};
 
+use super::damage::Damage;
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::platform::runner::Screen;
+use crate::raster::Change;
 
 /// For a display that does not give its refresh rate, in thousandths of a hertz.
 const USUAL_REFRESH: u32 = 60_000;
@@ -35,6 +37,9 @@ pub(super) struct Window {
     allows_input_method: bool,
     occluded: bool,
     grabbing: bool,
+    /// Whether the window system has asked for all its pixels again.
+    is_exposed: bool,
+    damage: Damage,
 }
 
 impl Window {
@@ -60,6 +65,8 @@ impl Window {
             allows_input_method: false,
             occluded: false,
             grabbing: false,
+            is_exposed: true,
+            damage: Damage::default(),
             native,
         })
     }
@@ -73,11 +80,22 @@ impl Window {
     }
 
     pub fn is_hidden(&self) -> bool {
-        self.occluded || self.size().is_none()
+        // X11 sends no event when a window is minimized, so one that has lost the focus is asked.
+        self.occluded
+            || self.size().is_none()
+            || !self.focused && self.native.is_minimized() == Some(true)
     }
 
     /// Follows what the window system does to the window.
     pub fn update(&mut self, event: WindowEvent) {
+        self.is_exposed |= match event {
+            WindowEvent::Resized(_)
+            | WindowEvent::Occluded(_)
+            | WindowEvent::ScaleFactorChanged { .. } => true,
+            // Windows keeps a window's pixels, and is asked for redraws all the time.
+            WindowEvent::RedrawRequested => !cfg!(windows),
+            _ => false,
+        };
         match event {
             WindowEvent::Resized(size) => self.size = within_limit(size),
             // The window may be on another display now.
@@ -146,14 +164,31 @@ impl Screen for Window {
         }
     }
 
-    fn present(&mut self, draw: &mut dyn FnMut(&mut [u32]) -> Result) -> Result {
+    fn take_exposure(&mut self) -> bool {
+        if self.is_exposed {
+            self.damage.forget();
+        }
+        std::mem::take(&mut self.is_exposed)
+    }
+
+    fn present(&mut self, draw: &mut dyn FnMut(&mut [u32]) -> Result<Change>) -> Result {
         let Some((width, height)) = NonZero::new(self.size.0).zip(NonZero::new(self.size.1)) else {
             return Ok(());
         };
         self.surface.resize(width, height).map_err(window_error)?;
         let mut pixels = self.surface.buffer_mut().map_err(window_error)?;
-        draw(&mut pixels)?;
-        pixels.present().map_err(window_error)
+        match draw(&mut pixels)? {
+            Change::Nothing => Ok(()),
+            Change::Some => match self.damage.find(&pixels, width.get() as usize) {
+                Some([]) => Ok(()),
+                Some(rects) => pixels.present_with_damage(rects).map_err(window_error),
+                None => pixels.present().map_err(window_error),
+            },
+            Change::All => {
+                self.damage.forget();
+                pixels.present().map_err(window_error)
+            }
+        }
     }
 }
 

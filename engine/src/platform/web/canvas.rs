@@ -9,6 +9,7 @@ use winit::window::Window;
 
 use crate::error::{Error, Result};
 use crate::platform::runner::Screen;
+use crate::raster::Change;
 
 /// A page draws on one thread, so on a larger screen each of the frame's pixels covers several.
 const MOST_PIXELS: u64 = 1920 * 1200;
@@ -68,10 +69,12 @@ impl Screen for Canvas {
         self.fixed_size = Some(size);
     }
 
-    fn present(&mut self, draw: &mut dyn FnMut(&mut [u32]) -> Result) -> Result {
+    fn present(&mut self, draw: &mut dyn FnMut(&mut [u32]) -> Result<Change>) -> Result {
         let Some((width, height)) = self.size() else { return Ok(()) };
         self.pixels.resize(width as usize * height as usize, 0);
-        draw(&mut self.pixels)?;
+        if draw(&mut self.pixels)? == Change::Nothing {
+            return Ok(());
+        }
         for pixel in &mut self.pixels {
             *pixel = (*pixel << 8 | 0xff).to_be();
         }

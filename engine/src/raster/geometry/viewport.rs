@@ -1,6 +1,6 @@
 //! Where a tile is in its view, and what its pixels look at.
 
-use glam::{IVec2, Vec2, Vec3};
+use glam::{IVec2, Mat3, Vec2, Vec3};
 
 use crate::raster::grid::{SUBPIXELS, Tile};
 use crate::raster::view::View;
@@ -70,6 +70,12 @@ pub struct Rays {
 }
 
 impl Rays {
+    /// The same rays along other axes.
+    pub fn turned(self, by: &Mat3) -> Self {
+        let [across, down, first] = [self.across, self.down, self.first].map(|it| by * it);
+        Self { across, down, first, parallel: self.parallel.map(|it| by * it) }
+    }
+
     /// The directions that these positions in the tile look in, as long as one unit of view depth.
     #[inline(always)]
     pub fn directions<S: Simd>(&self, pixels: [F32s<S>; 2]) -> Vec3s<S> {

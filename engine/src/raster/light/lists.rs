@@ -6,6 +6,7 @@ use glam::{Vec2, Vec3};
 use crate::raster::geometry::viewport::TileViewport;
 use crate::raster::uniforms::{DirectionalLight, Lamp};
 use crate::raster::view::View;
+use crate::recycle;
 
 #[derive(Clone, Copy)]
 pub struct VisibleSun {
@@ -33,6 +34,12 @@ pub struct LightLists {
 }
 
 impl LightLists {
+    /// See [`recycle::equalize_capacity`].
+    pub fn equalize_capacity<O>(owners: &mut [O], part: impl Fn(&mut O) -> &mut Self) {
+        recycle::equalize_capacity(owners, |owner| &mut part(owner).suns);
+        recycle::equalize_capacity(owners, |owner| &mut part(owner).lamps);
+    }
+
     /// Lists the suns, and the lamps whose range touches the view's frustum.
     pub fn cull_to_view(&mut self, view: &View, suns: &[DirectionalLight], lamps: &[Lamp]) {
         self.suns.clear();

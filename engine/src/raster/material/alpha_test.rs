@@ -41,6 +41,8 @@ impl Default for AlphaTester {
 
 /// The alpha of one instance, but for that of its vertices.
 struct AlphaSource<'a> {
+    /// The texture's size, as levels of detail are chosen for it.
+    size: Vec2,
     /// `None` if it has no texture, or one without alpha.
     texture: Option<&'a TextureData>,
     addressing: Addressing,
@@ -83,7 +85,8 @@ impl AlphaTester {
         let TileVisibility { buffer, primitives, .. } = visibility;
         let mesh = masked.instance.mesh();
         let texels = InstanceMap::color_of(masked.instance).map(|map| map.texels());
-        let source = &AlphaSource::new(masked, texels.as_deref().map(|it| &**it));
+        let source =
+            &AlphaSource::new(masked, texels.as_deref().map(|it| &**it), job.pass.footprint);
         let wins_tie = &primitives.tie_breaker(job.pass.instances);
         for triangles in by_packet(masked.triangles) {
             let packet = primitives.of(triangles[0].id).packet as usize;
@@ -190,7 +193,7 @@ impl AlphaTester {
 
 impl<'a> AlphaSource<'a> {
     #[inline(always)]
-    fn new(masked: &MaskedTriangles<'a>, texels: Option<&'a TextureData>) -> Self {
+    fn new(masked: &MaskedTriangles<'a>, texels: Option<&'a TextureData>, footprint: f32) -> Self {
         let MaskedTriangles { instance, cutoff, .. } = *masked;
         let material = instance.material();
         let factor = instance.color().a;
@@ -201,6 +204,7 @@ impl<'a> AlphaSource<'a> {
         // The solid parts of a blended surface must not grow, or they would hide what shows through.
         let keeps_cover = matches!(material.alpha_mode, AlphaMode::Mask(_)) && cutoff <= factor;
         Self {
+            size: texture.map_or(Vec2::ONE, |it| it.size.as_vec2() * footprint),
             texture,
             addressing,
             last_level: mipmapped.map_or(0, |it| alpha::last_level(it.size)),
@@ -247,7 +251,7 @@ impl<'a, S: Simd> MaskedTriangle<'a, S> {
     #[inline(always)]
     fn even_detail(&self, box_size: IVec2) -> Option<Detail<S>> {
         match self.source.texture.filter(|_| self.source.addressing.has_mips()) {
-            Some(texture) => self.uvs.even_detail(box_size, texture.size.as_vec2(), EVEN),
+            Some(_) => self.uvs.even_detail(box_size, self.source.size, EVEN),
             None => Some(Detail(floats(self.uvs.inv_w.0.x.simd, 0.0))),
         }
     }
@@ -255,8 +259,7 @@ impl<'a, S: Simd> MaskedTriangle<'a, S> {
     /// The level at the pixel in one lane.
     #[inline(always)]
     fn level_at(&self, pixels: [F32s<S>; 2], lane: usize) -> AlphaLevel<'a> {
-        let size = self.source.texture.map_or(Vec2::ONE, |it| it.size.as_vec2());
-        self.source.level(self.uvs.at(pixels).detail(size), lane % LANES)
+        self.source.level(self.uvs.at(pixels).detail(self.source.size), lane % LANES)
     }
 
     /// The alpha test.

@@ -36,6 +36,8 @@ pub enum Attribute {
     Tint,
     /// The light on a matte, flat triangle.
     Light,
+    /// A plane for each axis of the way back to where a point was in the last picture.
+    Displacement(usize),
 }
 
 impl Attribute {
@@ -48,7 +50,7 @@ impl Attribute {
             Self::Color => 1,
             Self::Face => 2,
             Self::FlatNormal => 3,
-            Self::Normal(axis) => 3 + axis,
+            Self::Normal(axis) | Self::Displacement(axis) => 3 + axis,
             Self::Tangent(axis) => 6 + axis,
             Self::Uv(coordinate) => 9 + coordinate,
             Self::Weight(corner) => 13 + corner,

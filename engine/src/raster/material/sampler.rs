@@ -46,8 +46,22 @@ pub struct Sampler<'a> {
     pub addressing: Addressing,
     /// There is at least one.
     pub textures: &'a [SampledTexture<'a>],
+    pub sharpness: Sharpness,
+}
+
+/// How sharply a view has its textures filtered.
+#[derive(Clone, Copy)]
+pub struct Sharpness {
     /// The most probes for one pixel.
     pub anisotropy: u32,
+    /// See [`Pass::footprint`](crate::raster::pass::Pass::footprint).
+    pub footprint: f32,
+}
+
+impl Default for Sharpness {
+    fn default() -> Self {
+        Self { anisotropy: 1, footprint: 1.0 }
+    }
 }
 
 /// The groups in which some pixel reads each mip level.
@@ -96,7 +110,7 @@ impl Sampler<'_> {
     /// Reads every texture for the first `count` groups.
     #[inline(always)]
     pub fn sample<S: Simd>(&self, simd: S, groups: &mut [Lookups; GROUPS], count: usize) {
-        if self.anisotropy > 1 && self.addressing.has_mips() {
+        if self.sharpness.anisotropy > 1 && self.addressing.has_mips() {
             self.sample_anisotropic(simd, groups, count);
         } else if self.addressing.is_plain() {
             self.sample_isotropic::<S, true>(simd, groups, count);
@@ -105,9 +119,10 @@ impl Sampler<'_> {
         }
     }
 
+    /// The size that levels of detail are chosen for.
     #[inline(always)]
     fn size(&self) -> Vec2 {
-        self.textures[0].data.size.as_vec2()
+        self.textures[0].data.size.as_vec2() * self.sharpness.footprint
     }
 
     #[inline(always)]
@@ -152,13 +167,13 @@ impl Sampler<'_> {
         let last_level = self.last_level() as f32;
         let mut counts = [floats(simd, 0.0); GROUPS];
         let mut unfinished = first_groups(count);
-        for probe in (0..self.anisotropy).map(|number| number as f32) {
+        for probe in (0..self.sharpness.anisotropy).map(|number| number as f32) {
             let probed = unfinished;
             let mut readers = LevelReaders::new(probed);
             for number in groups_in(probed) {
                 let coords = self.coords(simd, &groups[number], true);
-                let probes = coords.probes(size, self.anisotropy as f32);
-                let along = (probe + 0.5) / probes.count - 0.5;
+                let probes = coords.probes(size, self.sharpness.anisotropy as f32);
+                let along = ((probe + 0.5) / probes.count - 0.5) * self.sharpness.footprint;
                 let uv = each!(k in 2 => coords.uv[k] + probes.line[k] * along);
                 let level = probes.detail.brilinear(last_level);
                 groups[number].aim(self.addressing.wrapped::<S, false>(uv), level);

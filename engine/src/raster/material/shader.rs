@@ -3,7 +3,7 @@
 
 use super::addressing::Addressing;
 use super::mip_level::TexCoords;
-use super::sampler::{Lookups, SampledTexture, Sampler};
+use super::sampler::{Lookups, SampledTexture, Sampler, Sharpness};
 use crate::material::MapKind;
 use crate::raster::uniforms::BoundShader;
 use crate::shader::graph::{BoundTexture, Node, Uniform};
@@ -16,8 +16,7 @@ use crate::texture::mips::MipKind;
 #[derive(Default)]
 pub struct ShaderRunner {
     pub registers: Registers,
-    /// The most probes that a texture takes for one pixel.
-    pub anisotropy: u32,
+    pub sharpness: Sharpness,
     /// For each group of the batch, what the last texture gave, in the slot of the colour map.
     lookups: [Lookups; GROUPS],
 }
@@ -83,7 +82,7 @@ impl ShaderRunner {
             lookups.coords[0].set(TexCoords { uv, derivatives: [across, down] });
         }
         let textures = &[SampledTexture { data, mips, slot: MapKind::Color }];
-        Sampler { addressing, textures, anisotropy: self.anisotropy }.sample(
+        Sampler { addressing, textures, sharpness: self.sharpness }.sample(
             simd,
             &mut self.lookups,
             count,

@@ -58,7 +58,11 @@ fn assert_sampled(filter: Filter, wrap: Wrap, texels_a_pixel: f32, expected: &st
         let coords = TexCoords { uv, derivatives };
         let mut lookups = [Lookups::default(); _];
         lookups[0].coords[0].set(coords);
-        Sampler { addressing, textures: &textures, anisotropy: 1 }.sample(simd, &mut lookups, 1);
+        Sampler { addressing, textures: &textures, sharpness: Default::default() }.sample(
+            simd,
+            &mut lookups,
+            1,
+        );
         let even = EvenSampler::new(addressing, data, coords.detail(data.size.as_vec2()));
         let alpha = even.sample::<false>(uv).alpha(floats(simd, 1.0))[0];
         assert!((alpha - lookups[0].texels[0].get(simd).alpha()[0]).abs() < 1e-4);

@@ -91,8 +91,8 @@ impl TilePixels {
 
     #[inline(never)]
     #[simd]
-    pub fn deliver<S: Simd>(&self, simd: S, output: &Output<'_>, rect: PixelRect) {
-        output.deliver(Plane::Color, rect, #[inline(always)] |y, row| {
+    pub fn deliver<S: Simd>(&self, simd: S, output: &Output<'_>, plane: Plane, rect: PixelRect) {
+        output.deliver(plane, rect, #[inline(always)] |y, row| {
             // Runs of a length that the compiler knows need no call.
             const RUN: usize = TILE as usize / 2;
             let (runs, rest) = row.as_chunks_mut::<RUN>();

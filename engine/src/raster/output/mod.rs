@@ -2,7 +2,8 @@
 //!
 //! A tile's light collects in a [`light_buffer`], over the [`background`]. [`blend`] and [`bloom`] work on
 //! that light. To [`finish`], each sample is exposed and [`tone`] mapped, a pixel's samples are averaged,
-//! and the result is encoded as sRGB and copied to the [`target`].
+//! and the result is encoded as sRGB and copied to the [`target`]. A picture with fewer pixels than the
+//! frame is then enlarged, by [`upscale`] or by [`temporal`].
 
 pub mod background;
 pub mod blend;
@@ -13,6 +14,7 @@ pub mod picture;
 pub mod post;
 mod pyramid;
 pub mod target;
+pub mod temporal;
 #[cfg(test)]
 mod tests;
 pub mod tone;

@@ -2,6 +2,7 @@
 
 use super::picture::Picture;
 use super::target::Plane;
+use crate::raster::fingerprints::add_shader;
 use crate::raster::material::shader::ShaderRunner;
 use crate::raster::uniforms::{BoundShader, ShaderGlobals};
 use crate::recycle;
@@ -10,6 +11,7 @@ use crate::shader::graph::{Buffer, Node, Varying};
 use crate::shader::interpreter::{BATCH_LEN, Registers, fill};
 use crate::shader::program::Instruction;
 use crate::simd::*;
+use crate::stamp::Fingerprint;
 use crate::workers::Workers;
 
 /// Rows in one job.
@@ -28,6 +30,20 @@ impl PostProcessor {
         let buffers = [Buffer::Color, Buffer::Depth, Buffer::Entity, Buffer::Normal];
         let buffer = buffers.into_iter().find(|&buffer| plane_of(buffer) == plane);
         buffer.is_some_and(|buffer| effects.iter().any(|effect| effect.data().reads(buffer)))
+    }
+
+    /// A fingerprint of all that the effects read besides the picture.
+    pub fn fingerprint(effects: &[PostEffect], time: f32) -> u64 {
+        let print = &mut Fingerprint::new();
+        let globals = ShaderGlobals { time, ..ShaderGlobals::default() };
+        for data in effects.iter().map(PostEffect::data) {
+            add_shader(
+                print,
+                &BoundShader { data, parameters: None, globals },
+                data.program.reads_time,
+            );
+        }
+        print.finish()
     }
 
     /// Replaces the picture's colours with what the effects make of them, one after the other.
@@ -112,11 +128,7 @@ fn load<S: Simd>(
                 let [x, y] = each!(k in 2 => {
                     position[k].get(simd, at).at_least(0.0).at_most(last[k]).to_int::<I32s<S>>()
                 });
-                let indices = y * picture.size.x as i32 + x;
-                match is_uniform(indices - lane_numbers(simd)) {
-                    true => load_ints(simd, words, indices[0] as usize).bitcast(),
-                    false => gather(words, indices).bitcast(),
-                }
+                gather_run(words, y * picture.size.x as i32 + x).bitcast()
             });
         }
         node => {

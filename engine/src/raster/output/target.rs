@@ -24,10 +24,15 @@ pub enum Plane {
     Normal,
     /// From 0 to 255. A picture that has this plane gets no background.
     Alpha,
+    /// How far each point has come since the view's last picture: see [`motion`](super::temporal::motion).
+    Motion,
+    /// Its depth now and then, and how much was blended over it: see [`trace`](super::temporal::trace).
+    Trace,
 }
 
 impl Plane {
-    pub const ALL: [Self; 5] = [Self::Color, Self::Depth, Self::Id, Self::Normal, Self::Alpha];
+    pub const ALL: [Self; 7] =
+        [Self::Color, Self::Depth, Self::Id, Self::Normal, Self::Alpha, Self::Motion, Self::Trace];
 }
 
 /// Where a view is drawn to: a picture, or a rectangle of one. Its size is within the limit.
@@ -55,6 +60,12 @@ impl<'a> Target<'a> {
         !self.planes[plane as usize].is_empty()
     }
 
+    /// Takes the colours out, as a target of their own.
+    pub fn take_colors(&mut self) -> Self {
+        let colors = take(&mut self.planes[Plane::Color as usize]);
+        Self { stride: self.stride, ..Self::new(self.size, colors) }
+    }
+
     /// A rectangle of it, which must not be empty.
     pub fn crop(&mut self, corner: UVec2, size: UVec2) -> Target<'_> {
         let index = |at: UVec2| at.y as usize * self.stride + at.x as usize;
@@ -76,6 +87,9 @@ pub struct PixelRect {
     pub size: IVec2,
 }
 
+/// Which planes a target has, by [`Plane`].
+pub type Planes = [bool; Plane::ALL.len()];
+
 /// One row of tiles. It is locked only while a finished tile is copied in.
 type Band<'a> = [&'a mut [u32]; Plane::ALL.len()];
 
@@ -86,7 +100,7 @@ pub struct Output<'a> {
     stride: usize,
     /// Of a band, in pixels.
     height: usize,
-    has: [bool; Plane::ALL.len()],
+    has: Planes,
 }
 
 impl Output<'_> {
@@ -139,6 +153,6 @@ pub fn blank(plane: Plane) -> u32 {
     match plane {
         Plane::Depth => f32::INFINITY.to_bits(),
         Plane::Normal => (1 | 1 << NORMAL_BITS | 1 << (2 * NORMAL_BITS)) << (NORMAL_BITS - 1),
-        Plane::Color | Plane::Id | Plane::Alpha => 0,
+        Plane::Color | Plane::Id | Plane::Alpha | Plane::Motion | Plane::Trace => 0,
     }
 }

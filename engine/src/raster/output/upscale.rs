@@ -131,7 +131,7 @@ fn stretch<S: Simd>(simd: S, mixed: &[i32], columns: &[Taps], smooth: bool, row:
 
 /// `from` at a weight of 0, and `to` at 256. Two channels share each 32 bits.
 #[inline(always)]
-fn mix<S: Simd>(from: I32s<S>, to: I32s<S>, weight: I32s<S>) -> I32s<S> {
+pub(super) fn mix<S: Simd>(from: I32s<S>, to: I32s<S>, weight: I32s<S>) -> I32s<S> {
     let weight: I16Pairs<S> = (weight << 16 | weight).bitcast();
     let [blue_red, green] = each!(k in 2 => {
         let [from, to] = each!(side in 2 => ([from, to][side] >> (8 * k as u32) & 0x00ff_00ff).bitcast::<I16Pairs<S>>());

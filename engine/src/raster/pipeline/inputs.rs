@@ -1,12 +1,13 @@
 //! What a view is drawn from.
 
-use glam::{UVec2, Vec3};
+use glam::{IVec2, UVec2, Vec3};
 
 use crate::error::warn_once;
 use crate::limits;
 use crate::raster::grid::{Grid, SUBPIXELS};
 use crate::raster::instances::Instances;
 use crate::raster::output::target::{Plane, Target};
+use crate::raster::output::temporal::Jittered;
 use crate::raster::pass::{Culling, Pass};
 use crate::raster::uniforms::{Background, DrawMode, FrameUniforms, ShaderGlobals, ToneUniforms};
 use crate::raster::view::{View, ViewProjection};
@@ -23,13 +24,18 @@ pub struct ViewInputs<'a> {
     pub culling_projection: Option<ViewProjection>,
     pub culling: Culling,
     pub multisampled: bool,
+    /// Whether any instance is faded.
+    pub has_fades: bool,
+    /// Given if the picture is for temporal upscaling. It is not multisampled then.
+    pub jittered: Option<Jittered>,
 }
 
 impl ViewInputs<'_> {
     /// The view into a picture of this size.
     pub(super) fn view(&self, size: UVec2) -> View {
         let size = size.as_ivec2();
-        View::new(self.projection, Grid::of_pixels(size, self.multisampled), size * (SUBPIXELS / 2))
+        let axis = size * (SUBPIXELS / 2) + self.jittered.map_or(IVec2::ZERO, |it| it.offset);
+        View::new(self.projection, Grid::of_pixels(size, self.multisampled), axis)
     }
 
     /// The uniforms, less what this view and this target do not show.
@@ -68,6 +74,8 @@ impl ViewInputs<'_> {
             layers: self.layers,
             globals: ShaderGlobals { time: self.time, screen_size: view.grid.pixels().as_vec2() },
             camera: &view.projection,
+            has_fades: self.has_fades,
+            footprint: self.jittered.map_or(1.0, |it| it.footprint),
         }
     }
 

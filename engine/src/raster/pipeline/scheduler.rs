@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use glam::IVec2;
 
+use super::kept::KeptTiles;
 use super::scratch::WorkerScratch;
 use super::stats::{FrameStats, StageTimes};
 use crate::clock::Instant;
@@ -15,6 +16,7 @@ use crate::raster::grid::{Grid, TILE};
 use crate::raster::instances::Instances;
 use crate::raster::light::lists::LightLists;
 use crate::raster::light::shadow::ShadowMaps;
+use crate::raster::light::shadow::requests::ReceiverDepths;
 use crate::raster::output::bloom::Bloom;
 use crate::raster::output::target::{Output, PixelRect};
 use crate::raster::pass::Pass;
@@ -33,6 +35,13 @@ const SLICE_TILES: i32 = 2048;
 pub struct Slice {
     pub first_row: i32,
     pub view: View,
+}
+
+impl Slice {
+    /// The number that its first tile has in the whole view.
+    pub fn first_tile(&self) -> usize {
+        (self.first_row * self.view.grid.tiles.x) as usize
+    }
 }
 
 /// The slices of a view, from the top down.
@@ -79,14 +88,17 @@ impl Stopwatch {
 /// The tiles of a pass, and the workers' memory for them.
 #[derive(Default)]
 pub struct Scheduler {
-    bins: TileBins,
+    pub bins: TileBins,
     pub scratch: Vec<WorkerScratch>,
     order: Vec<QueuedTile>,
     /// In that order, the visibility of the tiles that wait for their shadows.
     waiting: Vec<TileVisibility>,
+    /// Where those read shadow maps.
+    receivers: Vec<ReceiverDepths>,
     /// What each worker drew, taken out of its scratch so that all threads can read it.
     drawn: Vec<BitSet>,
-    counted: BitSet,
+    /// After [`Scheduler::finish`], the instances that were drawn.
+    pub counted: BitSet,
     stopwatch: Stopwatch,
     times: StageTimes,
 }
@@ -110,6 +122,33 @@ impl Scheduler {
         }));
         self.order.sort_unstable();
         self.times.gather += self.stopwatch.lap();
+    }
+
+    /// Leaves out the tiles of a slice that are kept. The instances in them count as drawn if they were before.
+    pub fn skip_kept(&mut self, kept: &KeptTiles, first_tile: usize) {
+        let drawn = &mut self.scratch[0].rasterizer.drawn;
+        self.order.retain(|tile| {
+            let is_stale = kept.is_stale(first_tile + tile.number);
+            if !is_stale {
+                self.bins.for_each_entry(tile.number, |it| {
+                    drawn.set_if(it.instance, kept.drawn.contains(it.instance))
+                });
+            }
+            is_stale
+        });
+        self.times.gather += self.stopwatch.lap();
+    }
+
+    /// Whether no tile is to be drawn.
+    pub fn is_idle(&self) -> bool {
+        self.order.is_empty()
+    }
+
+    /// Tells the tiles of a slice where they have read shadow maps.
+    pub fn note_receivers(&self, kept: &mut KeptTiles, first_tile: usize) {
+        for (tile, &receivers) in self.order.iter().zip(&self.receivers) {
+            kept.set_receivers(first_tile + tile.number, receivers);
+        }
     }
 
     /// Finds which instances a pass would draw, and shades none.
@@ -137,14 +176,15 @@ impl Scheduler {
     ) {
         self.waiting
             .resize_with(self.waiting.len().max(pass.tile_count()), TileVisibility::default);
-        let tiles = self.order.iter().zip(&mut self.waiting);
-        workers.for_each_with(&mut self.scratch, tiles, |worker, (tile, visibility)| {
+        self.receivers.resize(pass.tile_count(), ReceiverDepths::NONE);
+        let tiles = self.order.iter().zip(&mut self.waiting).zip(&mut self.receivers);
+        workers.for_each_with(&mut self.scratch, tiles, |worker, ((tile, visibility), receivers)| {
             let job = &TileJob::new(pass, tile.number);
             let mut stopwatch = Stopwatch::default();
             worker.rasterize(job, &self.bins, Some(visibility), workers);
             worker.busy.visibility += stopwatch.lap();
             let tile = BlendedTile { job, drawer: &mut worker.rasterizer.drawer, visibility };
-            dispatch!(workers.simd, simd => worker.shader.request_shadows(simd, tile, shadows, lights));
+            *receivers = dispatch!(workers.simd, simd => worker.shader.request_shadows(simd, tile, shadows, lights));
             worker.busy.shadows += stopwatch.lap();
         });
         self.book_busy_time();

@@ -2,7 +2,7 @@
 
 use super::buffer::VisibilityBuffer;
 use super::instanced::{EntryGroup, InstancedDraw};
-use super::job::{AlphaTest, BlendedEntry, MaskedTriangles, TileJob, TileVisibility};
+use super::job::{AlphaTest, BlendedEntry, FadedTree, MaskedTriangles, TileJob, TileVisibility};
 use super::primitives::DrawnPacket;
 use super::queues::SmallQueues;
 use super::small;
@@ -13,6 +13,7 @@ use crate::raster::cull::meshlets::MeshletCuller;
 use crate::raster::geometry::assemble::assemble;
 use crate::raster::geometry::setup::{SetUpTriangle, set_up_singly};
 use crate::raster::geometry::viewport::TileViewport;
+use crate::raster::instances::Instance;
 use crate::raster::pass::{ModelView, ModelViews};
 use crate::simd::*;
 
@@ -49,6 +50,12 @@ impl TriangleDrawer {
             let present = first_lanes(batch.len() - start);
             let group =
                 EntryGroup { entries: &entries, instances: &instances, model_views: &model_views };
+            let faded = if job.pass.has_fades {
+                set_faded_aside(job, visibility, &group, present)
+            } else {
+                0
+            };
+            let present = present & !faded;
             let drawn = self.instanced.draw(job, visibility, &mut self.small, &group, present);
             for lane in set_bits(present & !drawn).map(|lane| lane % LANES) {
                 let entry = entries[lane];
@@ -59,18 +66,16 @@ impl TriangleDrawer {
                     _ if instance.material().is_opaque() => {
                         self.draw_entry::<S, true>(simd, job, visibility, entry, model_view)
                     }
-                    mode @ (AlphaMode::Opaque | AlphaMode::Mask(_)) => {
-                        let cutoff = if let AlphaMode::Mask(cutoff) = mode { cutoff } else { 0.0 };
+                    AlphaMode::Opaque | AlphaMode::Mask(_) => {
                         self.set_up_entry(simd, job, visibility, entry, model_view);
                         let triangles = &self.set_up[..];
-                        let masked = MaskedTriangles { instance, model_view, triangles, cutoff };
+                        let masked = MaskedTriangles::new(instance, model_view, triangles);
                         alpha_test(job, visibility, &masked);
                         self.set_up.clear();
                     }
                     AlphaMode::Blend | AlphaMode::Add => {
-                        let center = instance.mesh().bounds.center();
-                        let depth = model_view.matrix.transform_point3(center).z;
-                        visibility.blended.push(BlendedEntry { entry: *entry, depth });
+                        let depth = center_depth(instance, model_view);
+                        visibility.blended.push(BlendedEntry { entry: *entry, depth, tree: None });
                     }
                 }
             }
@@ -176,6 +181,36 @@ impl TriangleDrawer {
         }
         self.set_up.clear();
     }
+}
+
+/// The view depth of the centre of an instance's mesh.
+#[inline(always)]
+fn center_depth(instance: Instance<'_>, model_view: &ModelView) -> f32 {
+    model_view.matrix.transform_point3(instance.mesh().bounds.center()).z
+}
+
+/// Lists the `present` entries that are faded among the blended ones, and returns which they were.
+#[inline(never)]
+fn set_faded_aside<S: Simd>(
+    job: &TileJob<'_>,
+    visibility: &mut TileVisibility,
+    group: &EntryGroup<'_, S>,
+    present: u64,
+) -> u64 {
+    let camera = job.pass.camera;
+    let mut faded = 0;
+    for lane in set_bits(present) {
+        let instance = group.instances[lane];
+        let Some(fade) = instance.fade() else { continue };
+        let root = camera.rotation * (fade.position - camera.position);
+        visibility.blended.push(BlendedEntry {
+            entry: *group.entries[lane],
+            depth: center_depth(instance, &group.model_views.lane(lane)),
+            tree: Some(FadedTree { id: fade.tree, depth: root.z }),
+        });
+        faded |= 1 << lane;
+    }
+    faded
 }
 
 /// One meshlet of one instance.

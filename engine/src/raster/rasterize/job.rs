@@ -2,6 +2,7 @@
 
 use super::buffer::{TileDepths, VisibilityBuffer};
 use super::primitives::PrimitiveTable;
+use crate::material::AlphaMode;
 use crate::raster::cull::bins::BinEntry;
 use crate::raster::geometry::setup::SetUpTriangle;
 use crate::raster::geometry::viewport::TileViewport;
@@ -39,6 +40,15 @@ pub struct BlendedEntry {
     pub entry: BinEntry,
     /// The view depth of the centre of its mesh, which it is sorted by.
     pub depth: f32,
+    pub tree: Option<FadedTree>,
+}
+
+/// Instances that are faded as one, and take their turn together.
+#[derive(Clone, Copy)]
+pub struct FadedTree {
+    pub id: u32,
+    /// The view depth of its root.
+    pub depth: f32,
 }
 
 impl TileVisibility {
@@ -61,6 +71,22 @@ pub struct MaskedTriangles<'a> {
     pub model_view: &'a ModelView,
     pub triangles: &'a [SetUpTriangle],
     pub cutoff: f32,
+}
+
+impl<'a> MaskedTriangles<'a> {
+    /// With the cutoff of the instance's material. One that is no mask lets every alpha pass.
+    #[inline(always)]
+    pub fn new(
+        instance: Instance<'a>,
+        model_view: &'a ModelView,
+        triangles: &'a [SetUpTriangle],
+    ) -> Self {
+        let cutoff = match instance.material().alpha_mode {
+            AlphaMode::Mask(cutoff) => cutoff,
+            _ => 0.0,
+        };
+        Self { instance, model_view, triangles, cutoff }
+    }
 }
 
 /// Draws masked triangles. It reads textures, so a later stage supplies it.

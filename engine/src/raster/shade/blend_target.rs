@@ -2,8 +2,10 @@
 
 use super::batch::Batch;
 use super::context::{TileContext, TileLights};
+use super::fragments::Surface;
 use super::plan::Plan;
 use super::queue::{Layout, OrderedQueue, SampleGroup};
+use crate::material::AlphaMode;
 use crate::raster::grid::STRIDE;
 use crate::raster::output::blend::Source;
 use crate::raster::output::light_buffer::LightBuffer;
@@ -40,10 +42,8 @@ impl BlendTarget<'_> {
         self.batch.shade(simd, self.context, self.lights, plan, samples);
         for (group, fragments) in samples.iter().zip(&self.batch.groups.fragments) {
             let samples = group.get(simd);
-            let alpha = samples
-                .coverage
-                .simd_gt(0)
-                .select(fragments.surface.alpha.get(simd).saturate(), zero);
+            let alpha =
+                samples.coverage.simd_gt(0).select(alpha_of(simd, plan, &fragments.surface), zero);
             if !alpha.simd_gt(0.0).any_true() {
                 continue;
             }
@@ -67,4 +67,17 @@ impl BlendTarget<'_> {
             }
         }
     }
+}
+
+/// How much of what is behind it a surface covers. One that is opaque or a mask is here because it is faded.
+#[inline(always)]
+fn alpha_of<S: Simd>(simd: S, plan: &Plan<'_>, surface: &Surface) -> F32s<S> {
+    let own = surface.alpha.get(simd);
+    let cutoff = match plan.alpha_mode {
+        AlphaMode::Blend | AlphaMode::Add => return own.saturate() * plan.opacity,
+        AlphaMode::Mask(cutoff) => cutoff,
+        // A discarded pixel's alpha is NaN.
+        AlphaMode::Opaque => f32::NEG_INFINITY,
+    };
+    own.simd_ge(cutoff).select(floats(simd, plan.opacity), floats(simd, 0.0))
 }

@@ -3,9 +3,15 @@
 //!
 //! A surface that is marked as blended may still be solid in places. Those parts first write their
 //! depth, through the alpha test, so that they hide what is behind them whatever the order.
+//!
+//! A faded tree is blended as a whole. Its depths are drawn first, so that only its nearest surface shows,
+//! and are taken back afterwards.
+
+use std::ops::Range;
 
 use super::attributes::{self, Paint};
 use super::blend_target::BlendTarget;
+use super::discard::{Discarder, SolidPixels};
 use super::forward::ForwardPacket;
 use super::plan::{Path, Plan};
 use super::queue::OrderedQueue;
@@ -35,7 +41,14 @@ pub struct BlendedTile<'a> {
     pub visibility: &'a mut TileVisibility,
 }
 
-/// One of them, with its triangles set up.
+/// The memory that faded trees are drawn with.
+pub struct FadeScratch<'a> {
+    pub alpha_tester: &'a mut AlphaTester,
+    pub solid: &'a mut SolidPixels,
+    pub saved_depths: &'a mut Vec<f32>,
+}
+
+/// A blended instance, with its triangles set up.
 pub struct BlendedInstance<'a, 'b, S: Simd> {
     placed: PlacedInstance<'a, 'b, S>,
     /// The view depth that it is sorted by.
@@ -44,18 +57,24 @@ pub struct BlendedInstance<'a, 'b, S: Simd> {
 }
 
 impl<'a> BlendedTile<'a> {
-    /// Shows `visit` each of the `chosen` instances in turn. It returns whether the visibility buffer has
-    /// taken any of their IDs; if not, they are used again.
+    /// The numbers of all its entries.
+    pub fn entries(&self) -> Range<usize> {
+        0..self.visibility.blended.len()
+    }
+
+    /// Shows `visit` each of the `chosen` instances of some `entries` in turn. It returns whether the
+    /// visibility buffer has taken any of their IDs; if not, they are used again.
     #[inline(always)]
     pub fn for_each_instance<S: Simd>(
         &mut self,
         simd: S,
+        entries: Range<usize>,
         chosen: impl Fn(Instance<'_>) -> bool,
         mut visit: impl FnMut(BlendedInstance<'a, '_, S>, &mut TileVisibility) -> bool,
     ) {
         let Self { job, drawer, visibility } = self;
         let blended = std::mem::take(&mut visibility.blended);
-        let runs = blended.chunk_by(|a, b| a.entry.instance == b.entry.instance);
+        let runs = blended[entries].chunk_by(|a, b| a.entry.instance == b.entry.instance);
         let mut runs = runs.filter(|run| chosen(job.pass.instances.get(run[0].entry.instance)));
         while let Some(first) = runs.next() {
             let eight: [_; LANES] =
@@ -76,8 +95,11 @@ impl<'a> BlendedTile<'a> {
                         drawer.set_up_entry(simd, job, visibility, entry, &model_view);
                     }
                 }
-                let instance =
-                    BlendedInstance { placed, depth: run[0].depth, triangles: &mut drawer.set_up };
+                let instance = BlendedInstance {
+                    placed,
+                    depth: turn_of(&run[0]),
+                    triangles: &mut drawer.set_up,
+                };
                 if instance.triangles.is_empty() || !visit(instance, visibility) {
                     visibility.primitives.packets.truncate(packets_before);
                 }
@@ -95,6 +117,7 @@ impl<'a> BlendedTile<'a> {
         self.visibility.buffer.depth_only = !with_ids;
         self.for_each_instance(
             simd,
+            self.entries(),
             may_be_solid,
             #[inline(always)]
             |blended, visibility| {
@@ -119,17 +142,96 @@ impl<'a> BlendedTile<'a> {
         simd: S,
         blender: &mut Blender<'a>,
         sprites: &mut TileSprites<'_>,
+        fades: &mut FadeScratch<'_>,
     ) {
         let job = self.job;
         let instances = job.pass.instances;
-        let id = |blended: &BlendedEntry| instances.get(blended.entry.instance).id();
-        self.visibility
-            .blended
-            .sort_unstable_by(|a, b| b.depth.total_cmp(&a.depth).then_with(|| id(a).cmp(&id(b))));
+        let instance = |blended: &BlendedEntry| instances.get(blended.entry.instance);
+        let tree = |blended: &BlendedEntry| blended.tree.map(|tree| tree.id);
+        self.visibility.blended.sort_unstable_by(|a, b| {
+            let turns = turn_of(b).total_cmp(&turn_of(a)).then(tree(a).cmp(&tree(b)));
+            turns
+                .then(b.depth.total_cmp(&a.depth))
+                .then_with(|| instance(a).id().cmp(&instance(b).id()))
+        });
 
+        let mut start = 0;
+        while let Some(first) = self.visibility.blended.get(start).copied() {
+            let rest = &self.visibility.blended[start..];
+            let entries =
+                start..start + rest.iter().take_while(|it| tree(it) == tree(&first)).count();
+            start = entries.end;
+            if first.tree.is_none() {
+                self.blend_entries(simd, entries, blender, sprites);
+                continue;
+            }
+            // The sprites behind the tree must not find its depths.
+            blender.finish(simd);
+            sprites.blend_behind(
+                simd,
+                turn_of(&first),
+                job,
+                &self.visibility.buffer,
+                blender.target.light,
+            );
+            fades.saved_depths.clear();
+            fades.saved_depths.extend_from_slice(&self.visibility.buffer.inv_depth);
+            self.draw_tree_depths(simd, entries.clone(), blender, fades);
+            self.blend_entries(simd, entries, blender, sprites);
+            self.visibility.buffer.inv_depth.copy_from_slice(fades.saved_depths);
+        }
+        blender.finish(simd);
+        sprites.blend_behind(simd, f32::MIN, job, &self.visibility.buffer, blender.target.light);
+    }
+
+    /// Writes the depth of a faded tree's parts that would be solid without the fade.
+    #[inline(never)]
+    #[simd]
+    fn draw_tree_depths<S: Simd>(
+        &mut self,
+        simd: S,
+        entries: Range<usize>,
+        blender: &mut Blender<'a>,
+        fades: &mut FadeScratch<'_>,
+    ) {
+        let job = self.job;
+        let Blender { target, queue, coverage, .. } = blender;
+        let mut holes = Discarder { solid: fades.solid, batch: target.batch, queue, coverage };
+        self.visibility.buffer.depth_only = true;
+        self.for_each_instance(
+            simd,
+            entries,
+            |instance| {
+                matches!(instance.material().alpha_mode, AlphaMode::Opaque | AlphaMode::Mask(_))
+            },
+            #[inline(always)]
+            |blended, visibility| {
+                let instance = blended.placed.instance;
+                let model_view = blended.placed.model_view();
+                let masked = MaskedTriangles::new(instance, &model_view, blended.triangles);
+                match instance.material().coverage_shader() {
+                    Some(_) => holes.draw(simd, job, visibility, &masked),
+                    None => fades.alpha_tester.draw(simd, job, visibility, &masked),
+                }
+                false
+            },
+        );
+    }
+
+    #[inline(never)]
+    #[simd]
+    fn blend_entries<S: Simd>(
+        &mut self,
+        simd: S,
+        entries: Range<usize>,
+        blender: &mut Blender<'a>,
+        sprites: &mut TileSprites<'_>,
+    ) {
+        let job = self.job;
         let mut appearance = None;
         self.for_each_instance(
             simd,
+            entries,
             |_| true,
             #[inline(always)]
             |blended, visibility| {
@@ -155,9 +257,13 @@ impl<'a> BlendedTile<'a> {
                 false
             },
         );
-        blender.finish(simd);
-        sprites.blend_behind(simd, f32::MIN, job, &self.visibility.buffer, blender.target.light);
     }
+}
+
+/// The view depth at which an entry takes its turn.
+#[inline(always)]
+fn turn_of(blended: &BlendedEntry) -> f32 {
+    blended.tree.map_or(blended.depth, |tree| tree.depth)
 }
 
 /// Whether an instance's alpha may be 1 somewhere, and then hides what is behind.
@@ -166,6 +272,7 @@ fn may_be_solid(instance: Instance<'_>) -> bool {
     let most_alpha =
         || InstanceMap::color_of(instance).map_or(255, |map| *map.texels().alpha_range().end());
     material.alpha_mode == AlphaMode::Blend
+        && instance.fade().is_none()
         && material.transmission <= 0.0
         && material.coverage_shader().is_none()
         && instance.color().a * f32::from(most_alpha()) >= 255.0

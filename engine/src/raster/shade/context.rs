@@ -11,6 +11,7 @@ use crate::raster::light::indirect::IndirectLight;
 use crate::raster::light::lists::LightLists;
 use crate::raster::light::shadow::ShadowMaps;
 use crate::raster::material::attributes::AttributeTable;
+use crate::raster::material::sampler::Sharpness;
 use crate::raster::rasterize::job::TileJob;
 use crate::raster::view::View;
 use crate::simd::*;
@@ -27,6 +28,11 @@ pub struct TileContext<'a> {
 impl<'a> TileContext<'a> {
     pub fn new(job: &'a TileJob<'a>, needs: TileNeeds) -> Self {
         Self { job, view: job.viewport.view, rays: job.viewport.rays(), needs }
+    }
+
+    #[inline(always)]
+    pub fn sharpness(&self) -> Sharpness {
+        Sharpness { anisotropy: self.needs.anisotropy, footprint: self.job.pass.footprint }
     }
 }
 

@@ -41,6 +41,9 @@ impl DataTile<'_, '_> {
     /// Fills one plane, given the words of the span from a column and a row.
     #[inline(always)]
     fn deliver<S: Simd>(&self, plane: Plane, words: impl Fn(usize, usize) -> I32s<S>) {
+        if !self.output.has(plane) {
+            return;
+        }
         self.output.deliver(
             plane,
             self.rect,
@@ -61,7 +64,7 @@ impl DataPass {
         recycle::equalize_capacity(owners, |owner| &mut part(owner).normals);
     }
 
-    /// Delivers every plane but the colour.
+    /// Delivers those of the four planes that the output has.
     #[inline(never)]
     #[simd]
     pub fn deliver<S: Simd>(

@@ -35,6 +35,8 @@ pub struct ForwardPacket<'a, S: Simd> {
     is_additive: bool,
     fog: Option<Fog>,
     view: &'a View,
+    /// See [`Pass::footprint`](crate::raster::pass::Pass::footprint).
+    footprint: f32,
     map: Option<ColorMap<'a, S>>,
 }
 
@@ -98,6 +100,7 @@ impl<'a, S: Simd> ForwardPacket<'a, S> {
             is_additive: plan.is_additive(),
             fog: plan.fog,
             view: tile.view,
+            footprint: tile.job.pass.footprint,
             map,
         }
     }
@@ -114,7 +117,8 @@ impl<'a, S: Simd> ForwardPacket<'a, S> {
         let mut texture = None;
         if let Some(ColorMap { texels, addressing, planes, stays_inside }) = &self.map {
             let planes = planes.of_triangle(lane, triangle.first);
-            let detail = planes.even_detail(triangle.size, texels.size.as_vec2(), EVEN)?;
+            let detail =
+                planes.even_detail(triangle.size, texels.size.as_vec2() * self.footprint, EVEN)?;
             let used = if addressing.has_mips() { detail.0[0] } else { 0.0 };
             if used < least_detail(texels) {
                 return None;

@@ -26,6 +26,7 @@ mod forward;
 mod fragments;
 mod interpolate;
 mod lighting;
+mod motion;
 mod opaque;
 mod plan;
 mod queue;

@@ -115,6 +115,8 @@ pub struct Plan<'a> {
     pub occlusion_strength: f32,
     pub emissive: Vec3,
     pub alpha_mode: AlphaMode,
+    /// What its tree is faded to. At 1 it is not.
+    pub opacity: f32,
     /// The fraction of a blended dielectric that lets light through.
     pub transmission: f32,
     pub shader: Option<PlannedShader<'a>>,
@@ -318,7 +320,9 @@ impl<'a> Plan<'a> {
             .into_iter()
             .all(|kind| kind == MapKind::Color || maps.term(kind) == Term::Unused);
         let is_sampled_once = !multisampled && anisotropy <= 1;
+        let opacity = instance.fade().map_or(1.0, |fade| fade.opacity);
         let path = match is_blended {
+            _ if opacity < 1.0 => Path::Batched,
             false if is_plain && !terms.contains(&Term::Mapped) && fog.is_none() => Path::OneColor,
             true if is_plain && has_only_color && transmission == 0.0 && is_sampled_once => {
                 Path::Forward
@@ -336,6 +340,7 @@ impl<'a> Plan<'a> {
             occlusion_strength,
             emissive: emissive.to_vec3(),
             alpha_mode,
+            opacity,
             transmission,
             shader,
             shadows,
@@ -363,7 +368,7 @@ impl<'a> Plan<'a> {
     /// Whether the alpha of its colour map counts.
     #[inline(always)]
     pub fn uses_alpha(&self) -> bool {
-        self.alpha_mode != AlphaMode::Opaque || self.shader.is_some()
+        self.alpha_mode != AlphaMode::Opaque || self.shader.is_some() || self.opacity < 1.0
     }
 
     #[inline(always)]

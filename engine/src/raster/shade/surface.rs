@@ -44,13 +44,13 @@ fn sample_maps<S: Simd>(
     count: usize,
 ) {
     let maps = &plan.maps;
-    let anisotropy = tile.needs.anisotropy;
+    let sharpness = tile.sharpness();
     let mut unread = maps.all();
     let Some((first, map)) = unread.next() else { return };
     if unread.next().is_none() {
         let texels = map.texels();
         let textures = &[sampled(plan, first, &texels)];
-        return Sampler { addressing: map.addressing(), textures, anisotropy }
+        return Sampler { addressing: map.addressing(), textures, sharpness }
             .sample(simd, lookups, count);
     }
 
@@ -74,7 +74,7 @@ fn sample_maps<S: Simd>(
                 shared += 1;
             }
         }
-        Sampler { addressing, textures: &textures[..shared], anisotropy }
+        Sampler { addressing, textures: &textures[..shared], sharpness }
             .sample(simd, lookups, count);
     }
 }

@@ -44,7 +44,7 @@ impl ShaderInputs<'_> {
         groups: &mut Groups,
     ) {
         let program = shader.program;
-        runner.anisotropy = self.tile.needs.anisotropy;
+        runner.sharpness = self.tile.sharpness();
         runner.registers.start(program.registers, self.samples.len() * LANES);
         runner.run(
             simd,

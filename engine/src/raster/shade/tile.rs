@@ -6,10 +6,11 @@ use glam::IVec2;
 
 use super::batch::Batch;
 use super::blend_target::BlendTarget;
-use super::blended::{BlendedTile, Blender};
+use super::blended::{BlendedTile, Blender, FadeScratch};
 use super::context::{TileContext, TileLights};
 use super::data::{DataPass, DataTile};
 use super::discard::{Discarder, SolidPixels};
+use super::motion::MotionPass;
 use super::opaque::{FinishedPixels, OpaqueShader, OpaqueTile};
 use super::plan::TileNeeds;
 use super::queue::OrderedQueue;
@@ -19,7 +20,7 @@ use crate::raster::grid::TILE;
 use crate::raster::light::indirect::IndirectLight;
 use crate::raster::light::lists::LightLists;
 use crate::raster::light::shadow::ShadowMaps;
-use crate::raster::light::shadow::requests::PageRequests;
+use crate::raster::light::shadow::requests::{PageRequests, ReceiverDepths};
 use crate::raster::material::alpha_test::AlphaTester;
 use crate::raster::material::maps::Bakes;
 use crate::raster::output::background;
@@ -27,6 +28,7 @@ use crate::raster::output::bloom::Bloom;
 use crate::raster::output::finish::{IN_LIGHT_BUFFER, TilePixels};
 use crate::raster::output::light_buffer::LightBuffer;
 use crate::raster::output::target::{Output, PixelRect, Plane};
+use crate::raster::past::PastPlaces;
 use crate::raster::rasterize::coverage::Coverage;
 use crate::raster::rasterize::job::{MaskedTriangles, TileJob, TileVisibility};
 use crate::raster::rasterize::visible::VisiblePackets;
@@ -44,6 +46,8 @@ pub struct Shading<'a, 'target> {
     pub sprites: &'a SpriteBins,
     pub bloom: Option<&'a Bloom>,
     pub output: &'a Output<'target>,
+    /// What motion is measured from, if the output has a plane for it.
+    pub past: &'a PastPlaces,
     /// The row of the view's tiles at which the slice starts.
     pub first_row: i32,
 }
@@ -61,7 +65,9 @@ pub struct TileShader {
     solid: Box<SolidPixels>,
     alpha_tester: Box<AlphaTester>,
     sprites: Vec<SortedSprite>,
+    saved_depths: Vec<f32>,
     data: DataPass,
+    motion: MotionPass,
     light: LightBuffer,
     pixels: Box<TilePixels>,
 }
@@ -69,14 +75,15 @@ pub struct TileShader {
 impl TileShader {
     /// See [`recycle::equalize_capacity`].
     pub fn equalize_capacity<O>(owners: &mut [O], part: impl Fn(&mut O) -> &mut Self) {
-        recycle::equalize_capacity(owners, |owner| &mut part(owner).lights.suns);
-        recycle::equalize_capacity(owners, |owner| &mut part(owner).lights.lamps);
+        LightLists::equalize_capacity(owners, |owner| &mut part(owner).lights);
         Coverage::equalize_capacity(owners, |owner| &mut part(owner).coverage);
         recycle::equalize_capacity(owners, |owner| &mut part(owner).sprites);
         VisiblePackets::equalize_capacity(owners, |owner| &mut part(owner).visible);
         OpaqueShader::equalize_capacity(owners, |owner| &mut part(owner).opaque);
         Batch::equalize_capacity(owners, |owner| &mut part(owner).batch);
         DataPass::equalize_capacity(owners, |owner| &mut part(owner).data);
+        MotionPass::equalize_capacity(owners, |owner| &mut part(owner).motion);
+        recycle::equalize_capacity(owners, |owner| &mut part(owner).saved_depths);
     }
 
     /// The time that looking up shadows has taken since the last call.
@@ -110,11 +117,11 @@ impl TileShader {
         mut tile: BlendedTile<'_>,
         shadows: &ShadowMaps,
         lights: &LightLists,
-    ) {
+    ) -> ReceiverDepths {
         let viewport = &tile.job.viewport;
         self.lights.cull_to_tile(viewport, lights);
         if !self.lights.have_shadows() {
-            return;
+            return ReceiverDepths::NONE;
         }
         let requests = PageRequests::new(shadows, &self.lights, viewport);
         if tile.visibility.has_opaque() {
@@ -122,6 +129,7 @@ impl TileShader {
         }
         tile.for_each_instance(
             simd,
+            tile.entries(),
             |instance| instance.receives_shadows() && !instance.material().unlit,
             #[inline(always)]
             |instance, visibility| {
@@ -134,6 +142,7 @@ impl TileShader {
                 false
             },
         );
+        requests.depths.get()
     }
 
     #[simd]
@@ -171,6 +180,9 @@ impl TileShader {
         } else {
             self.shade_opaque(simd, job, tile.visibility, shading, light_is_final);
             if has_blending {
+                if output.has(Plane::Motion) {
+                    self.motion.note_unblended(&self.light);
+                }
                 self.blend(simd, &mut tile, shading);
             }
         }
@@ -185,6 +197,16 @@ impl TileShader {
                 rect,
             };
             self.data.deliver(simd, &data, &mut self.batch.attributes);
+            if output.has(Plane::Motion) {
+                let was_blended = has_blending && !shows_depth;
+                self.motion.deliver(
+                    simd,
+                    &data,
+                    shading.past,
+                    was_blended,
+                    &mut self.batch.attributes,
+                );
+            }
         }
         if let Some(bloom) = bloom {
             let number = job.viewport.tile.number + (first_row * grid.tiles.x) as usize;
@@ -199,7 +221,7 @@ impl TileShader {
                 uniforms.tone,
             );
         }
-        self.pixels.deliver(simd, output, rect);
+        self.pixels.deliver(simd, output, Plane::Color, rect);
     }
 
     /// Shades the background and the opaque surfaces.
@@ -252,11 +274,12 @@ impl TileShader {
     /// Blends the tile's blended instances and its sprites in.
     #[inline(always)]
     fn blend<S: Simd>(&mut self, simd: S, tile: &mut BlendedTile<'_>, shading: &Shading<'_, '_>) {
-        let Self { lights, visible, batch, queue, coverage, alpha_tester, sprites, light, .. } =
-            self;
+        let Self { lights, visible, batch, queue, coverage, sprites, light, .. } = self;
+        let Self { alpha_tester, solid, saved_depths, .. } = self;
         let job = tile.job;
         let output = shading.output;
-        let needs_ids = output.has(Plane::Id) || output.has(Plane::Normal);
+        let needs_ids =
+            [Plane::Id, Plane::Normal, Plane::Motion].into_iter().any(|it| output.has(it));
         tile.draw_solid_parts(simd, alpha_tester, needs_ids);
         if needs_ids {
             visible.find(simd, tile.visibility);
@@ -282,7 +305,8 @@ impl TileShader {
             sprites,
         );
         let mut tile = BlendedTile { job, drawer: tile.drawer, visibility: tile.visibility };
-        tile.blend(simd, &mut Blender::new(target, queue, coverage), &mut sprites);
+        let mut fades = FadeScratch { alpha_tester, solid, saved_depths };
+        tile.blend(simd, &mut Blender::new(target, queue, coverage), &mut sprites, &mut fades);
     }
 
     /// Finishes a tile whose light `bloom` has kept.
@@ -297,6 +321,6 @@ impl TileShader {
         output: &Output<'_>,
     ) {
         bloom.compose(simd, number, rect, tone, &mut self.pixels);
-        self.pixels.deliver(simd, output, rect);
+        self.pixels.deliver(simd, output, Plane::Color, rect);
     }
 }

@@ -45,10 +45,10 @@ struct Sharpness {
 
 impl Sharpness {
     /// Texels are as fine as pixels, unless that would put a point more than `reach` of them away.
-    fn new(view: &View, reach: f32) -> Self {
+    fn new(view: &View, pixels: TexelSize, reach: f32) -> Self {
         let corner = view.corners[1].length();
         let stretch = Affines::splat(baseline(), &Affine3::from_mat3(view.to_world)).stretch()[0];
-        let TexelSize { mut per_depth, mut least } = TexelSize::of_pixels(view);
+        let TexelSize { mut per_depth, mut least } = pixels;
         let mut radius = reach;
         if view.projection.perspective {
             let distance_per_depth = Vec2::new(1.0, corner).length() * stretch;
@@ -74,13 +74,13 @@ fn squeeze(toward: Vec3) -> f32 {
 
 impl Clipmap {
     /// Adds the map's layers to `layers`.
-    pub fn new(view: &View, toward: Vec3, layers: &mut Vec<Layer>) -> Self {
+    pub fn new(view: &View, pixels: TexelSize, toward: Vec3, layers: &mut Vec<Layer>) -> Self {
         let camera = &view.projection;
         let squeeze = squeeze(toward);
         let across = toward.cross(if toward.y.abs() > 0.9 { Vec3::Z } else { Vec3::Y }).normalize();
         let rotation = Mat3::from_cols(across, across.cross(toward) * squeeze, -toward).transpose();
 
-        let Sharpness { texel_size, radius } = Sharpness::new(view, REACH / squeeze);
+        let Sharpness { texel_size, radius } = Sharpness::new(view, pixels, REACH / squeeze);
         let furthest = camera.far.abs().max(camera.near.abs());
         let largest = (furthest * texel_size.per_depth).max(texel_size.least).min(1e18);
         let first_power = ceil_log2(floats(baseline(), texel_size.least))[0];

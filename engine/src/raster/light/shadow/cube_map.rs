@@ -11,7 +11,7 @@ use super::projection::{Layer, MapPoints, PITCH, ShadowProjection, TexelSize, in
 use crate::raster::geometry::viewport::ViewPoints;
 use crate::raster::light::lists::VisibleLamp;
 use crate::raster::uniforms::Lamp;
-use crate::raster::view::{View, ViewProjection};
+use crate::raster::view::ViewProjection;
 use crate::simd::*;
 
 /// A face of cube `n` is `2 << n` pages a side.
@@ -56,7 +56,7 @@ impl<S: Simd> MajorAxis<S> {
 
 impl CubeMap {
     /// Adds the map's layers to `layers`.
-    pub fn new(view: &View, lamp: &VisibleLamp, layers: &mut Vec<Layer>) -> Self {
+    pub fn new(pixels: TexelSize, lamp: &VisibleLamp, layers: &mut Vec<Layer>) -> Self {
         let VisibleLamp { light, from_eye, .. } = *lamp;
         let first_page = Layer::end_of(layers) as f32;
         let far = light.range.clamp(1e-12, 1e12);
@@ -82,7 +82,7 @@ impl CubeMap {
                 });
             }
         }
-        let TexelSize { per_depth, least } = TexelSize::of_pixels(view);
+        let TexelSize { per_depth, least } = pixels;
         let page_size =
             TexelSize { per_depth: per_depth * PITCH as f32, least: least * PITCH as f32 };
         Self { light, from_eye, page_size, first_page }

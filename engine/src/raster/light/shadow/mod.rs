@@ -24,7 +24,7 @@ use self::cache::PageCache;
 use self::clipmap::Clipmap;
 use self::cube_map::CubeMap;
 use self::pages::PageTable;
-use self::projection::Layer;
+use self::projection::{Layer, TexelSize};
 use super::lists::{LightLists, VisibleLamp};
 use crate::error::warn_once;
 use crate::limits;
@@ -49,7 +49,13 @@ pub struct ShadowMaps {
 
 impl ShadowMaps {
     /// Lays out a map for each light that casts shadows, and tells the light its number.
-    pub fn start(&mut self, view: &View, LightLists { suns, lamps }: &mut LightLists) {
+    pub fn start(
+        &mut self,
+        view: &View,
+        footprint: f32,
+        LightLists { suns, lamps }: &mut LightLists,
+    ) {
+        let pixels = TexelSize::of_pixels(view, footprint);
         self.layers.clear();
         self.suns.clear();
         self.lamps.clear();
@@ -64,11 +70,11 @@ impl ShadowMaps {
 
         for sun in suns.iter_mut().filter(|sun| sun.light.casts_shadows).take(limit) {
             sun.shadow_map = Some(self.suns.len());
-            self.suns.push(Clipmap::new(view, sun.light.toward, &mut self.layers));
+            self.suns.push(Clipmap::new(view, pixels, sun.light.toward, &mut self.layers));
         }
         for &index in &self.casting {
             lamps[index].shadow_map = Some(self.lamps.len());
-            self.lamps.push(CubeMap::new(view, &lamps[index], &mut self.layers));
+            self.lamps.push(CubeMap::new(pixels, &lamps[index], &mut self.layers));
         }
         self.table.resize(Layer::end_of(&self.layers));
     }

@@ -126,6 +126,8 @@ impl ShadowPlan {
             wanted,
             allowed: signatures.casters(casters),
             depth_only: true,
+            has_fades: false,
+            footprint: 1.0,
             globals: ShaderGlobals { time: camera.globals.time, ..ShaderGlobals::default() },
             ..*camera
         };

@@ -100,9 +100,10 @@ pub struct TexelSize {
 }
 
 impl TexelSize {
-    pub fn of_pixels(view: &View) -> Self {
+    /// For pixels that are as large as a [footprint](crate::raster::pass::Pass::footprint).
+    pub fn of_pixels(view: &View, footprint: f32) -> Self {
         let ViewProjection { perspective, focal, near, .. } = view.projection;
-        let pixel = SHARPNESS / focal;
+        let pixel = SHARPNESS / focal * footprint;
         let least = if perspective { pixel * near } else { pixel };
         Self { per_depth: if perspective { pixel } else { 0.0 }, least: least.clamp(1e-15, 1e15) }
     }

@@ -4,6 +4,8 @@
 //! corners of that fall in one layer and close together, they say which pages the whole square needs.
 //! Only the other squares, mostly those on a silhouette, are requested sample by sample.
 
+use std::cell::Cell;
+
 use super::ShadowMaps;
 use super::pages::PageTable;
 use super::projection::{MapPoints, ShadowProjection};
@@ -28,6 +30,19 @@ pub struct PageRequests<'a> {
     lights: &'a LightLists,
     view: &'a View,
     rays: Rays,
+    /// Those of the points whose pages have been requested so far.
+    pub depths: Cell<ReceiverDepths>,
+}
+
+/// The inverse depths between which a tile reads shadow maps.
+#[derive(Clone, Copy)]
+pub struct ReceiverDepths {
+    pub nearest: f32,
+    pub furthest: f32,
+}
+
+impl ReceiverDepths {
+    pub const NONE: Self = Self { nearest: f32::NEG_INFINITY, furthest: f32::INFINITY };
 }
 
 /// The samples of one square that show a surface.
@@ -58,7 +73,22 @@ macro_rules! for_each_map {
 
 impl<'a> PageRequests<'a> {
     pub fn new(maps: &'a ShadowMaps, lights: &'a LightLists, viewport: &TileViewport<'a>) -> Self {
-        Self { maps, lights, view: viewport.view, rays: viewport.rays() }
+        Self {
+            maps,
+            lights,
+            view: viewport.view,
+            rays: viewport.rays(),
+            depths: Cell::new(ReceiverDepths::NONE),
+        }
+    }
+
+    #[inline(always)]
+    fn note_depths(&self, nearest: f32, furthest: f32) {
+        let known = self.depths.get();
+        self.depths.set(ReceiverDepths {
+            nearest: if nearest > known.nearest { nearest } else { known.nearest },
+            furthest: if furthest < known.furthest { furthest } else { known.furthest },
+        });
     }
 
     /// Requests the pages under the opaque surfaces.
@@ -79,6 +109,8 @@ impl<'a> PageRequests<'a> {
     #[inline(never)]
     #[simd]
     pub fn add_spans<S: Simd>(&self, simd: S, spans: &[CoveredSpan]) {
+        let mut nearest = floats(simd, f32::NEG_INFINITY);
+        let mut furthest = floats(simd, f32::INFINITY);
         for span in spans {
             let points = self.points(SampleCoords(span.coords.get(simd)), span.inv_depth.get(simd));
             let is_covered = span.coverage.get(simd).simd_gt(0);
@@ -89,7 +121,10 @@ impl<'a> PageRequests<'a> {
                 is_covered,
                 &mut -1
             ));
+            nearest = is_covered.select(span.inv_depth.get(simd).at_least(nearest), nearest);
+            furthest = is_covered.select(span.inv_depth.get(simd).at_most(furthest), furthest);
         }
+        self.note_depths(nearest.reduce_max(), furthest.reduce_min());
     }
 
     /// `None` if the square shows no surface.
@@ -126,8 +161,10 @@ impl<'a> PageRequests<'a> {
 
         // The frustum reaches past the samples on all sides, which leaves room for rounding.
         let is_far = Mask::from_bitmask(simd, 0b1111_0000);
-        let inv_depth =
-            is_far.select(floats(simd, furthest.reduce_min()), floats(simd, nearest.reduce_max()));
+        let nearest = nearest.reduce_max();
+        let furthest = furthest.reduce_min();
+        self.note_depths(nearest, furthest);
+        let inv_depth = is_far.select(floats(simd, furthest), floats(simd, nearest));
         let depth = self.view.inv_depths(inv_depth);
         let half_pixel = self.view.perspective_or_one(depth) * (0.5 / projection.focal).min(0.5);
         let slack = half_pixel + depth.abs() * 1e-5;

@@ -1,11 +1,15 @@
 //! What every platform's loop does: counting, recording, replaying and showing frames, and at the
 //! end writing the run's files. It reads no clock and no device, and is given what they say.
 
+#[cfg(test)]
+mod tests;
+
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::time::Duration;
 use std::vec;
 
+use super::ladder::ScaleLadder;
 use super::resolution::DynamicResolution;
 use crate::app::recording::{self, FrameInput, Recorder};
 use crate::app::{AnyApp, Options};
@@ -15,12 +19,15 @@ use crate::assets::{WavWriter, check_scene_name};
 use crate::error::{Error, Result};
 use crate::frame::Frame;
 use crate::input::InputEvent;
-use crate::render::FrameData;
+use crate::raster::Change;
+use crate::render::{AutomaticScale, FrameData};
 
 /// A longer gap between frames, such as a sleep of the machine, counts as this many seconds.
 pub(super) const LONGEST_FRAME: f32 = 0.25;
 /// The length of each frame of a headless run.
 pub(super) const HEADLESS_FRAME: f32 = 1.0 / 60.0;
+/// The frames a second that a screen holds by itself.
+const SMOOTH_RATE: u32 = 60;
 /// Seconds between two checks of the scenes' files for edits.
 const RELOAD_INTERVAL: f32 = 0.25;
 
@@ -30,8 +37,13 @@ pub(super) trait Screen {
     fn size(&self) -> Option<(u32, u32)>;
     /// Asks for another size, which the platform is free to refuse.
     fn request_size(&mut self, size: (u32, u32));
-    /// Lends the screen's own pixels to `draw`, and then shows them.
-    fn present(&mut self, draw: &mut dyn FnMut(&mut [u32]) -> Result) -> Result;
+    /// Whether it has lost the last frame since this was last asked, as a window may when it is uncovered.
+    fn take_exposure(&mut self) -> bool {
+        false
+    }
+    /// Lends the screen's own pixels to `draw`, and then shows them. Unless `draw` says that nothing has
+    /// changed since the last frame, it has written them all.
+    fn present(&mut self, draw: &mut dyn FnMut(&mut [u32]) -> Result<Change>) -> Result;
 }
 
 /// One run of a game, from [`Runner::start`] to [`Runner::finish`].
@@ -50,6 +62,7 @@ pub(super) struct Runner {
     recorder: Option<Recorder>,
     audio: Option<WavWriter>,
     resolution: DynamicResolution,
+    ladder: ScaleLadder,
     seconds_to_reload: f32,
     is_finished: bool,
 }
@@ -154,20 +167,29 @@ impl Runner {
         }
         match screen.zip(screen_size) {
             None => app.step(seconds)?,
-            Some((screen, size)) if size == app.size() => screen.present(&mut |pixels| {
-                app.step_into(seconds, pixels)?;
-                // The screen's pixels can vanish with the display, so a screenshot needs a copy.
-                if is_last || app.is_quitting() || self.screenshot.is_some() {
-                    app.keep_frame(pixels);
+            Some((screen, size)) if size == app.size() => {
+                if screen.take_exposure() || is_last || self.frames_done == 0 {
+                    app.presentation.forget_pixels();
                 }
-                Ok(())
-            })?,
+                screen.present(&mut |pixels| {
+                    app.presentation.is_on_screen = true;
+                    let outcome = app.step_into(seconds, pixels);
+                    app.presentation.is_on_screen = false;
+                    outcome?;
+                    // The screen's pixels can vanish with the display, so a screenshot needs a copy.
+                    let is_wanted = is_last || app.is_quitting() || self.screenshot.is_some();
+                    if is_wanted && app.presentation.change != Change::Nothing {
+                        app.keep_frame(pixels);
+                    }
+                    Ok(app.presentation.change)
+                })?
+            }
             // A replay keeps its recorded size, whatever the screen's.
             Some((screen, (width, _))) => {
                 app.step(seconds)?;
                 screen.present(&mut |pixels| {
                     copy_to_corner(app.frame(), pixels, width as usize);
-                    Ok(())
+                    Ok(Change::All)
                 })?;
                 if app.size() != old_size {
                     screen.request_size(app.size());
@@ -194,9 +216,17 @@ impl Runner {
         let render_scale = app.render_scale.target_rate.filter(|&rate| rate > 0.0).map(|rate| {
             self.resolution.next(app.render_scale.scale, app.frame_time().as_secs_f32(), rate)
         });
+        let automatic_scale = size.and_then(|size| self.choose_scale(app, size));
         let size = size.unwrap_or(app.size());
-        let mut frame =
-            FrameInput { seconds, size, input, render_scale, loading, ..FrameInput::default() };
+        let mut frame = FrameInput {
+            seconds,
+            size,
+            input,
+            render_scale,
+            automatic_scale,
+            loading,
+            ..FrameInput::default()
+        };
         if let Some(replay) = &mut self.replay {
             frame = replay.next().unwrap_or(FrameInput { size: app.size(), ..Default::default() });
             app.repeat_interventions(&frame)?;
@@ -208,6 +238,7 @@ impl Runner {
         }
         app.resize(frame.size.0, frame.size.1)?;
         app.render_scale.scale = frame.render_scale.unwrap_or(app.render_scale.scale);
+        app.presentation.automatic_scale = frame.automatic_scale;
         // `Input` ignores such events too, and JSON has no way to write them.
         frame.input.retain(|event| event.is_finite());
         if let Some(recorder) = &mut self.recorder {
@@ -217,6 +248,24 @@ impl Runner {
         app.scenes.progress = frame.loading;
         self.input = frame.input;
         Ok(frame.seconds)
+    }
+
+    /// The scale at which a screen of this size holds its frame rate, unless it is to draw what the game asks for.
+    fn choose_scale(&mut self, app: &dyn AnyApp, size: (u32, u32)) -> Option<AutomaticScale> {
+        if !app.render_scale.is_automatic() || self.screenshot.is_some() || self.is_replay() {
+            self.ladder = ScaleLadder::default();
+            return None;
+        }
+        // A frame that drew nothing says nothing of what drawing costs.
+        if app.presentation.world_change != Change::Nothing {
+            let rate = app
+                .window
+                .frame_rate
+                .filter(|&rate| rate > 0)
+                .map_or(SMOOTH_RATE, |rate| rate.min(SMOOTH_RATE));
+            self.ladder.add_frame(app.frame_time().as_secs_f32(), rate as f32, size);
+        }
+        self.ladder.scale()
     }
 
     /// Writes the run's files, and unless its `outcome` is a failure gives the game its last calls.
@@ -239,6 +288,7 @@ impl Runner {
         if std::mem::replace(&mut self.is_finished, true) {
             return Ok(());
         }
+        app.presentation.automatic_scale = None;
         let Options { save_scene, stats, trace, depths, ids, normals, rgba, .. } =
             app.options().clone();
         let screenshot = self.screenshot.as_ref().filter(|_| self.frames_done > 0);
@@ -317,147 +367,5 @@ fn copy_to_corner(frame: &Frame, pixels: &mut [u32], width: usize) {
     let shared = width.min(frame.width() as usize);
     for (to, from) in pixels.chunks_mut(width).zip(frame.pixels().chunks(frame.width() as usize)) {
         to[..shared].copy_from_slice(&from[..shared]);
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use std::ffi::OsString;
-    use std::io;
-    use std::path::Path;
-
-    use super::*;
-    use crate::app::App;
-    use crate::assets::file::{Disk, Metadata};
-
-    /// A scene that shows a red triangle on blue.
-    const FILES: [(&str, &str); 3] = [
-        (
-            "/game/level.json",
-            r#"{"version":1,"background":[0,0,1],"entities":[{"model":"A.obj"}]}"#,
-        ),
-        ("/game/a.obj", "mtllib a.mtl\nusemtl red\nv -1 -1 0\nv 1 -1 0\nv 0 1 0\nf 1 2 3"),
-        ("/game/a.mtl", "newmtl red\nKd 1 0 0"),
-    ];
-
-    struct InMemory;
-
-    impl FileSource for InMemory {
-        fn metadata(&self, path: &Path) -> io::Result<Metadata> {
-            Ok(Metadata { is_file: true, bytes: self.read(path)?.len() as u64, modified: None })
-        }
-
-        fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-            let file = FILES.iter().find(|(name, _)| path == Path::new(name));
-            Ok(file.ok_or(io::ErrorKind::NotFound)?.1.into())
-        }
-
-        fn list(&self, _: &Path) -> io::Result<Vec<OsString>> {
-            Ok(FILES.map(|(name, _)| name["/game/".len()..].into()).into())
-        }
-
-        fn absolute(&self, path: &Path) -> io::Result<PathBuf> {
-            Ok(path.to_owned())
-        }
-
-        fn canonical(&self, path: &Path) -> io::Result<PathBuf> {
-            Ok(path.to_owned())
-        }
-    }
-
-    impl Screen for [u32; 81] {
-        fn size(&self) -> Option<(u32, u32)> {
-            Some((9, 9))
-        }
-
-        fn request_size(&mut self, _: (u32, u32)) {}
-
-        fn present(&mut self, draw: &mut dyn FnMut(&mut [u32]) -> Result) -> Result {
-            draw(self)
-        }
-    }
-
-    #[test]
-    fn progress_on_a_screen_is_the_true_one_and_a_replay_sees_the_same() -> Result {
-        use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-
-        /// How many of the pictures can be read so far.
-        static RELEASED: AtomicUsize = AtomicUsize::new(0);
-        struct SlowDisk;
-        impl FileSource for SlowDisk {
-            fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-                let number = path.file_stem().and_then(|stem| stem.to_str()?.parse().ok());
-                while number.is_some_and(|number| RELEASED.load(Relaxed) < number) {
-                    std::thread::yield_now();
-                }
-                Disk.read(path)
-            }
-
-            fn metadata(&self, path: &Path) -> io::Result<Metadata> {
-                Disk.metadata(path)
-            }
-
-            fn list(&self, folder: &Path) -> io::Result<Vec<OsString>> {
-                Disk.list(folder)
-            }
-
-            fn absolute(&self, path: &Path) -> io::Result<PathBuf> {
-                Disk.absolute(path)
-            }
-
-            fn canonical(&self, path: &Path) -> io::Result<PathBuf> {
-                Disk.canonical(path)
-            }
-        }
-
-        let folder = tempfile::tempdir()?;
-        let path = |name: &str| folder.path().join(name);
-        for name in ["1.bmp", "2.bmp"] {
-            image::RgbImage::new(400, 400).save(path(name)).map_err(Error::new)?;
-        }
-        let materials = r#"{"a": {"texture": "2.bmp"}, "b": {"texture": "1.bmp"}}"#;
-        std::fs::write(
-            path("level.json"),
-            format!(r#"{{"version": 1, "materials": {materials}}}"#),
-        )?;
-        let game = |options| -> Result<App<Vec<f32>>> {
-            let mut app = App::with_options(Vec::new(), options)?;
-            let level = path("level.json");
-            app.add_system(crate::Stage::Update, move |ctx| {
-                let progress = ctx.preload_scene(&level);
-                ctx.state.push(progress);
-            });
-            Ok(app)
-        };
-
-        let mut app = game(Options { record: Some(path("run.replay")), ..Options::default() })?;
-        let mut runner = Runner::start(&mut app, &SlowDisk)?;
-        for (released, least) in [(0, 0.001), (1, 0.45), (2, 1.0)] {
-            RELEASED.store(released, Relaxed);
-            while app.state.last().is_none_or(|&progress| progress < least) {
-                runner.tick(&mut app, 0.01, Some(&mut [0; 81]))?;
-                std::thread::sleep(Duration::from_millis(1));
-            }
-            assert!(app.state[app.state.len() - 1] < least + 0.1, "{:?}", app.state);
-        }
-        let mut replay = game(Options::replaying(path("run.replay"))?)?;
-        replay.run()?;
-        assert_eq!(replay.state, app.state);
-        Ok(())
-    }
-
-    #[test]
-    fn a_run_needs_only_the_files_the_time_and_the_screen_that_it_is_given() -> Result {
-        let scene = Some("/game/level.json".into());
-        let mut app =
-            App::with_options((), Options { scene, frames: Some(2), ..Options::default() })?;
-        let (mut runner, mut screen) = (Runner::start(&mut app, &InMemory)?, [0; 81]);
-        assert!(!runner.tick(&mut app, 0.125, Some(&mut screen))?);
-        assert!(runner.tick(&mut app, 60.0, Some(&mut screen))?);
-        assert_eq!(app.time.elapsed(), 0.375);
-        assert_eq!(screen[0], 0x0000ff);
-        assert!(screen[40] > 0 && screen[40] & 0xffff == 0, "{:06x}", screen[40]);
-        assert_eq!(app.frame().pixels(), screen);
-        Ok(())
     }
 }
