@@ -102,10 +102,11 @@ pub use physics::{Character, Collider, Collision, Hit, Ray, Slide};
 pub use random::Random;
 pub use render::{Counts, FrameData, RenderScale, RenderSettings, ViewMode};
 pub use scene::{
-    AnimationLayer, AnimationPlayer, Billboard, Camera, Ease, Emitter, Environment, Fog,
-    Handedness, Hidden, LayerStart, Layers, ModelPart, MorphWeights, Name, NoShadowCasting,
-    NoShadowReceiving, Opacity, Parent, PointLight, PostEffects, Projection, RenderTarget, Repeat,
-    Sky, Smooth, Spin, SpotLight, Sun, ToneMapping, TreeMaterial, TreeTint, Tween, Viewport,
+    AmbientOcclusion, AnimationLayer, AnimationPlayer, Billboard, Camera, Ease, Emitter,
+    Environment, Fog, Handedness, Hidden, LayerStart, Layers, ModelPart, MorphWeights, Name,
+    NoShadowCasting, NoShadowReceiving, Opacity, Parent, PointLight, PostEffects, Projection,
+    RenderTarget, Repeat, Sky, Smooth, Spin, SpotLight, Sun, ToneMapping, TreeMaterial, TreeTint,
+    Tween, Viewport,
 };
 pub use shader::{PostEffect, Shader, ShaderParameters};
 pub use simd::SimdLevel;
@@ -123,14 +124,14 @@ pub mod prelude {
     pub use crate::Route;
     #[doc(no_inline)]
     pub use crate::{
-        Aabb, AlphaMode, Anchor, AnimationPlayer, App, Audio, AudioSource, Billboard, Camera,
-        Character, Collider, Collision, Color, Commands, Context, Control, Controls, Counts, Drag,
-        Ease, Emitter, Environment, Events, Filter, Flag, FlyControl, Fog, FollowControl, Font,
-        Frame, Gizmos, Handedness, Hidden, Hit, Hud, Input, InputEvent, Key, Layers, MapKind,
-        Material, Mesh, Model, ModelInstance, ModelPart, Modifier, MorphWeights, MouseAxis,
-        MouseButton, Name, NoShadowCasting, NoShadowReceiving, Opacity, Options, OrbitControl,
-        PadAxis, PadButton, Panorama, Parent, PointLight, PostEffect, PostEffects, Prefab,
-        PrefabInstance, Projection, Random, Ray, Reloaded, RenderScale, RenderSettings,
+        Aabb, AlphaMode, AmbientOcclusion, Anchor, AnimationPlayer, App, Audio, AudioSource,
+        Billboard, Camera, Character, Collider, Collision, Color, Commands, Context, Control,
+        Controls, Counts, Drag, Ease, Emitter, Environment, Events, Filter, Flag, FlyControl, Fog,
+        FollowControl, Font, Frame, Gizmos, Handedness, Hidden, Hit, Hud, Input, InputEvent, Key,
+        Layers, MapKind, Material, Mesh, Model, ModelInstance, ModelPart, Modifier, MorphWeights,
+        MouseAxis, MouseButton, Name, NoShadowCasting, NoShadowReceiving, Opacity, Options,
+        OrbitControl, PadAxis, PadButton, Panorama, Parent, PointLight, PostEffect, PostEffects,
+        Prefab, PrefabInstance, Projection, Random, Ray, Reloaded, RenderScale, RenderSettings,
         RenderTarget, Repeat, Resources, Result, Rumble, Shader, ShaderParameters, Skin, Sky,
         Slide, Smooth, Sound, Spin, SpotLight, Stage, Sun, Texture, TextureMap, Theme, Time, Timer,
         Tint, ToneMapping, Transform, TreeMaterial, TreeTint, Tween, Ui, ViewMode, Viewport, Voice,

@@ -14,7 +14,7 @@ pub const TEXTURE_SIDE: u64 = 16_384;
 pub const SHADOWED_LIGHTS: u64 = 32;
 /// Bytes of shadow maps that are kept for later frames. One view that needs more gets more.
 pub const SHADOW_CACHE_BYTES: u64 = 128 << 20;
-/// Samples in a view with bloom, which is 3840x2160 with four a pixel. A larger view gets none.
+/// Samples in a view with bloom or ambient occlusion: 3840x2160 with four a pixel. A larger view gets neither.
 pub const BLOOM_SAMPLES: u64 = 1 << 25;
 /// Cameras that draw one frame, to textures and to viewports each. Those with higher entity ids draw nothing.
 pub const CAMERAS: u64 = 64;

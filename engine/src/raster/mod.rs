@@ -50,6 +50,6 @@ pub(crate) use pass::Culling;
 pub(crate) use pipeline::{Change, FrameStats, Pipeline, StageTimes, ViewInputs, ViewMemory};
 pub(crate) use uniforms::{
     Background, BoundShader, Cone, DirectionalLight, DrawMode, FogUniforms, FrameUniforms, Lamp,
-    ShaderGlobals, SkyColors, ToneCurve, ToneUniforms,
+    OcclusionUniforms, ShaderGlobals, SkyColors, ToneCurve, ToneUniforms,
 };
 pub(crate) use view::ViewProjection;

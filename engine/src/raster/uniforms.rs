@@ -76,6 +76,13 @@ pub struct FogUniforms {
     pub end: f32,
 }
 
+/// Ambient occlusion. Both numbers are above 0.
+#[derive(Clone, Copy)]
+pub struct OcclusionUniforms {
+    pub radius: f32,
+    pub strength: f32,
+}
+
 /// What is seen where no surface is.
 #[derive(Clone, Copy)]
 pub enum Background<'a> {
@@ -93,6 +100,7 @@ pub enum Background<'a> {
 pub enum ToneCurve {
     Clip,
     Neutral,
+    Agx,
 }
 
 /// How light becomes the colours of a screen.
@@ -132,6 +140,7 @@ pub struct FrameUniforms<'a> {
     pub mode: DrawMode,
     pub background: Background<'a>,
     pub ambient: Vec3,
+    pub ambient_occlusion: Option<OcclusionUniforms>,
     pub suns: &'a [DirectionalLight],
     pub lamps: &'a [Lamp],
     pub particles: &'a [ParticleRun<'a>],

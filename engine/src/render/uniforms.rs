@@ -5,10 +5,10 @@ use glam::{Mat3, Vec3};
 use super::lights::Lights;
 use super::settings::ViewMode;
 use crate::raster::{
-    Background, DrawMode, FogUniforms, FrameUniforms, ParticleRun, SkyColors, ToneCurve,
-    ToneUniforms, ViewProjection,
+    Background, DrawMode, FogUniforms, FrameUniforms, OcclusionUniforms, ParticleRun, SkyColors,
+    ToneCurve, ToneUniforms, ViewProjection,
 };
-use crate::scene::{Environment, Eye, ToneMapping};
+use crate::scene::{AmbientOcclusion, Environment, Eye, ToneMapping};
 
 /// `None` for a camera that nothing can be seen through.
 pub(super) fn projection_of(eye: &Eye, height: u32) -> Option<ViewProjection> {
@@ -57,10 +57,19 @@ pub(super) fn uniforms<'a>(
             curve: match environment.tone_mapping {
                 ToneMapping::None => ToneCurve::Clip,
                 ToneMapping::Neutral => ToneCurve::Neutral,
+                ToneMapping::Agx => ToneCurve::Agx,
             },
             bloom: if environment.bloom > 0.0 { environment.bloom.min(1.0) } else { 0.0 },
         },
         ambient: environment.ambient.to_vec3(),
+        ambient_occlusion: environment.ambient_occlusion.and_then(
+            |AmbientOcclusion { radius, strength }| {
+                (radius > 0.0 && strength > 0.0).then(|| OcclusionUniforms {
+                    radius: radius.min(1e9),
+                    strength: strength.min(1e9),
+                })
+            },
+        ),
         suns: &lights.suns,
         lamps: &lights.lamps,
         particles,

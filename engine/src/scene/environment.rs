@@ -13,6 +13,8 @@ pub struct Environment {
     pub sky: Option<Sky>,
     /// Light that reaches every surface. The default is a grey of 0.2.
     pub ambient: Color,
+    /// Darkens the light from all sides in corners and under things.
+    pub ambient_occlusion: Option<AmbientOcclusion>,
     /// Fades far surfaces.
     pub fog: Option<Fog>,
     /// Samples a pixel: 1, the default, or 4 to smooth edges. More than 1 counts as 4.
@@ -36,6 +38,7 @@ impl Default for Environment {
             background: Color::BLACK,
             sky: None,
             ambient: Color::rgb(0.2, 0.2, 0.2),
+            ambient_occlusion: None,
             fog: None,
             samples: 1,
             anisotropy: 1,
@@ -56,6 +59,32 @@ pub enum ToneMapping {
     None,
     /// Khronos PBR Neutral: colours stay true, and bright ones roll off towards white.
     Neutral,
+    /// Sobotka's AgX, which is like film: dark colours stay apart, and bright ones fade to white over many stops.
+    Agx,
+}
+
+/// Darkens the light of the ambient colour, the sky and the panorama where other surfaces are near. Suns and
+/// lamps are left alone.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct AmbientOcclusion {
+    /// How near, in world units. The default is 0.5.
+    pub radius: f32,
+    /// At 1, the default, the inside edge of a box loses up to about half of that light.
+    pub strength: f32,
+}
+
+impl AmbientOcclusion {
+    /// With this radius and this strength.
+    pub fn new(radius: f32, strength: f32) -> Self {
+        Self { radius, strength }
+    }
+}
+
+impl Default for AmbientOcclusion {
+    fn default() -> Self {
+        Self::new(0.5, 1.0)
+    }
 }
 
 /// Surfaces fade linearly to a colour between two view depths.

@@ -28,7 +28,7 @@ pub use camera::{Camera, Handedness, Projection};
 pub use ease::Ease;
 pub use emitter::Emitter;
 pub(crate) use emitter::EmitterSeeds;
-pub use environment::{Environment, Fog, Sky, ToneMapping};
+pub use environment::{AmbientOcclusion, Environment, Fog, Sky, ToneMapping};
 pub use hierarchy::Parent;
 pub use inherited::{Hidden, Layers, Opacity, TreeMaterial, TreeTint};
 pub use light::{NoShadowCasting, NoShadowReceiving, PointLight, SpotLight, Sun};

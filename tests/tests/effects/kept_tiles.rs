@@ -124,6 +124,10 @@ const GLOBAL: &[Change] = &[
     ("ambient", |rig| rig.app.environment.ambient = rig.dice.color()),
     ("fog", |rig| rig.app.environment.fog = Some(Fog::new(rig.dice.color(), 5.0, 30.0))),
     ("bloom", |rig| rig.app.environment.bloom = 0.1 - rig.app.environment.bloom),
+    ("occlusion", |rig| {
+        let occlusion = &mut rig.app.environment.ambient_occlusion;
+        *occlusion = occlusion.xor(Some(AmbientOcclusion::new(1.5, 1.0)));
+    }),
     ("samples", |rig| rig.app.environment.samples ^= 5),
     ("effects", |rig| rig.toggle(rig.camera, PostEffects(vec![rig.dimmer.clone()]))),
     ("scale", |rig| rig.app.render_scale.scale = rig.dice.pick(&[1.0, 1.0, 0.7])),
@@ -314,6 +318,16 @@ fn shadows_that_creep_into_a_kept_tile_are_drawn() {
         twins.check(LOCAL[0], 0.0, 2);
         (0..40).for_each(|_| twins.check(LOCAL[0], 0.0, 0));
     }
+}
+
+#[test]
+fn ambient_occlusion_reaches_into_kept_tiles() {
+    let mut twins = Twins::new(5);
+    let occlude = |rig: &mut Rig| {
+        rig.app.environment.ambient_occlusion = Some(AmbientOcclusion::new(3.0, 2.0))
+    };
+    twins.check(("occlusion", occlude), 0.0, 2);
+    (0..20).for_each(|_| twins.check(LOCAL[0], 0.0, 1));
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Shaders, cameras, particles, and pictures as data.
 
+mod ambient_occlusion;
 mod cameras;
 mod changing;
 mod data;

@@ -153,6 +153,11 @@ const FRAMES: &[(&str, Setup)] = &[
         });
         (0..8).for_each(|_| app.step(0.0).unwrap());
     }),
+    ("occlusion-agx", |app| {
+        random(app, 2, &[Physical, Sky]);
+        app.environment.ambient_occlusion = Some(AmbientOcclusion::new(1.5, 1.0));
+        app.environment.tone_mapping = ToneMapping::Agx;
+    }),
     ("opacity", |app| {
         random(app, 0, &[TrilinearTextures]);
         let meshes = Vec::from_iter(app.world.query_mut::<Entity>().with::<&Mesh>());

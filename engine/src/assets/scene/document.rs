@@ -6,7 +6,7 @@ use std::fmt::Display;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::environment_keys::{FogKeys, PanoramaKeys, SkyKeys};
+use super::environment_keys::{FogKeys, OcclusionKeys, PanoramaKeys, SkyKeys};
 use super::list::List;
 use super::material_keys::MaterialKeys;
 use super::mesh_keys::MeshKeys;
@@ -31,6 +31,7 @@ pub(super) struct Document {
     background: Option<Json<Color>>,
     sky: Option<Object<SkyKeys>>,
     ambient: Option<Json<Color>>,
+    ambient_occlusion: Option<Object<OcclusionKeys>>,
     fog: Option<Object<FogKeys>>,
     samples: Option<Json<u32>>,
     anisotropy: Option<Json<u32>>,
@@ -86,7 +87,9 @@ impl Document {
             Ok(panorama.with_intensity(Json::or(keys.intensity, 1.0)))
         });
         let fog = self.fog.as_ref().map(|Object(fog)| fog.build());
+        let occlusion = self.ambient_occlusion.as_ref().map(|Object(keys)| keys.build());
         Ok(Environment {
+            ambient_occlusion: occlusion.transpose().map_err(places.key("ambient_occlusion"))?,
             background: Json::or(self.background, plain.background),
             sky: self.sky.as_ref().map(|Object(sky)| sky.build()),
             ambient: Json::or(self.ambient, plain.ambient),

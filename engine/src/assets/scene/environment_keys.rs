@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::values::Json;
 use crate::color::Color;
 use crate::error::{Error, Result};
-use crate::scene::{Fog, Sky};
+use crate::scene::{AmbientOcclusion, Fog, Sky};
 
 #[derive(Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
@@ -25,6 +25,37 @@ impl FogKeys {
             return Err(Error::new("`end` is before `start`").at("fog"));
         }
         Ok(Fog::new(self.color.0, self.start.0, self.end.0))
+    }
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct OcclusionKeys {
+    radius: Json<f32>,
+    strength: Json<f32>,
+}
+
+impl OcclusionKeys {
+    pub fn of(occlusion: &AmbientOcclusion) -> Self {
+        Self {
+            radius: Json(occlusion.radius.max(0.0)),
+            strength: Json(occlusion.strength.max(0.0)),
+        }
+    }
+
+    pub fn build(&self) -> Result<AmbientOcclusion> {
+        if self.radius.0 < 0.0 || self.strength.0 < 0.0 {
+            return Err(
+                Error::new("`radius` and `strength` must be 0 or more").at("ambient_occlusion")
+            );
+        }
+        Ok(AmbientOcclusion::new(self.radius.0, self.strength.0))
+    }
+}
+
+impl Default for OcclusionKeys {
+    fn default() -> Self {
+        Self::of(&AmbientOcclusion::default())
     }
 }
 

@@ -1,6 +1,6 @@
 //! Applying what an edit has changed at the top level of a scene file.
 
-use crate::scene::{Environment, Fog, Sky};
+use crate::scene::{AmbientOcclusion, Environment, Fog, Sky};
 use crate::texture::Panorama;
 
 /// Copies each field of a struct that differs between `$old` and `$new` to `$own`. The pattern makes a
@@ -18,7 +18,15 @@ macro_rules! copy_changed {
 pub(super) fn merge(own: &mut Environment, old: &Environment, new: &Environment) {
     copy_changed!(own, old, new: Environment {
         background, ambient, samples, anisotropy, tone_mapping, exposure, bloom
-    } but sky, fog, panorama);
+    } but sky, ambient_occlusion, fog, panorama);
+    merge_option(
+        &mut own.ambient_occlusion,
+        &old.ambient_occlusion,
+        &new.ambient_occlusion,
+        |own, old, new| {
+            copy_changed!(own, old, new: AmbientOcclusion { radius, strength });
+        },
+    );
     merge_option(&mut own.sky, &old.sky, &new.sky, |own, old, new| {
         copy_changed!(own, old, new: Sky { zenith, horizon, ground, lighting });
     });

@@ -11,7 +11,7 @@ use super::components::Components;
 use super::definitions::Definitions;
 use super::document::{MAX_ANISOTROPY, VERSION};
 use super::entity_writer::EntityWriter;
-use super::environment_keys::{FogKeys, PanoramaKeys, SkyKeys};
+use super::environment_keys::{FogKeys, OcclusionKeys, PanoramaKeys, SkyKeys};
 use super::material_keys::MaterialKeys;
 use super::media_files::{self, MediaFiles};
 use super::mesh_keys::MeshKeys;
@@ -165,6 +165,7 @@ fn write_environment(
         background,
         sky,
         ambient,
+        ambient_occlusion,
         fog,
         samples,
         anisotropy,
@@ -178,6 +179,9 @@ fn write_environment(
         out.key("sky", &SkyKeys::of(sky))?;
     }
     out.key("ambient", &Json(*ambient))?;
+    if let Some(occlusion) = ambient_occlusion {
+        out.key("ambient_occlusion", &OcclusionKeys::of(occlusion))?;
+    }
     if let Some(fog) = fog.as_ref().map(FogKeys::of) {
         fog.build()?;
         out.key("fog", &fog)?;

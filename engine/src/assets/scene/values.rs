@@ -317,7 +317,7 @@ macro_rules! words {
 words!(AlphaKind: Opaque = "opaque", Mask = "mask", Blend = "blend", Add = "add");
 words!(Filter: Linear = "linear", Nearest = "nearest", Pixelated = "pixelated", Bilinear = "bilinear");
 words!(Handedness: Right = "right", Left = "left");
-words!(ToneMapping: None = "none", Neutral = "neutral");
+words!(ToneMapping: None = "none", Neutral = "neutral", Agx = "agx");
 words!(Wrap: Repeat = "repeat", Clamp = "clamp", Mirror = "mirror");
 
 #[cfg(test)]

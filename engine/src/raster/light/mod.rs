@@ -12,6 +12,7 @@
 //! - a `ShadowProjection` and a word in `render::visibility`, if it casts shadows;
 //! - keys in `assets::scene`, wherever `SpotLight` has them.
 
+pub mod ambient_occlusion;
 pub mod arrival;
 pub mod brdf;
 pub mod environment;

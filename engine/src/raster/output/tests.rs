@@ -25,6 +25,26 @@ fn neutral_tone_mapping_keeps_a_lit_colour_and_rolls_bright_light_off() {
     );
 }
 
+/// The curve here is the formula that Sobotka's table is made from, with a slope of 2 at middle grey.
+#[test]
+fn agx_follows_its_curve_and_takes_a_pure_colour_to_white() {
+    let agx = ToneUniforms { curve: ToneCurve::Agx, ..ToneUniforms::PLAIN };
+    let shown = |light: Vec3| agx.flat_color(Vec3s::splat(baseline(), light))[0];
+    for stops in (-100..65).map(|tenths| f64::from(tenths) / 10.0) {
+        let [length, power] = if stops < 0.0 { [10.0, 3.0] } else { [6.5, 3.25] };
+        let [line, end] = [stops.abs(), length].map(|stops: f64| 2.0 * stops / 16.5);
+        let bend = (end / 0.5).powf(power) - 1.0;
+        let rise = line / (1.0 + bend * (line / end).powf(power)).powf(1.0 / power);
+        let expected = 255.0 * (0.5 + rise.copysign(stops));
+        let level = shown(Vec3::splat(0.18 * stops.exp2() as f32)) & 255;
+        assert!(
+            (f64::from(level) - expected).abs() < 1.0,
+            "{level} for {expected} at {stops} stops"
+        );
+    }
+    assert_eq!([Vec3::ZERO, Vec3::NAN, Vec3::Z * 1e3].map(shown), [0, 0, 0xffffff]);
+}
+
 #[test]
 fn fragments_of_one_pixel_are_blended_in_order() {
     let simd = baseline();

@@ -22,6 +22,10 @@ macro_rules! with_known_curve {
                 let $known = ToneUniforms { curve: ToneCurve::Neutral, ..$tone };
                 $body
             }
+            ToneCurve::Agx => {
+                let $known = ToneUniforms { curve: ToneCurve::Agx, ..$tone };
+                $body
+            }
         }
     }};
 }
@@ -35,6 +39,7 @@ impl ToneUniforms {
         match self.curve {
             ToneCurve::Clip => exposed.at_most(Vec3s::new([floats(light.x.simd, 1.0); 3])),
             ToneCurve::Neutral => neutral(exposed),
+            ToneCurve::Agx => agx(light.x.simd, exposed),
         }
     }
 
@@ -103,4 +108,37 @@ fn neutral<S: Simd>(light: Vec3s<S>) -> Vec3s<S> {
     let saturation = 1.0 / ((peak - new_peak) * DESATURATION + 1.0);
     let compressed = Vec3s::new([new_peak; 3]).lerp(light * (new_peak / peak), saturation);
     Vec3s::select(is_bright, compressed, light)
+}
+
+/// Sobotka's AgX (2022). Each channel goes through an S-curve over 16.5 stops, as a layer of film does. The
+/// channels are mixed a little first and parted again afterwards, so that a pure colour too ends in white.
+#[inline(never)]
+#[simd]
+fn agx<S: Simd>(simd: S, light: Vec3s<S>) -> Vec3s<S> {
+    /// The share of grey that is mixed in, and the part that each channel has in that grey.
+    const INSET: f32 = 0.2;
+    const GREY: Vec3 = Vec3::new(0.212_005, 0.392_183, 0.395_812);
+    /// The logarithm of the darkest light that shows, ten stops under a grey of 0.18.
+    const DARKEST: f32 = -12.473_931;
+    const STOPS: f32 = 16.5;
+    /// The curve in eight equal pieces, each a cubic, from the highest power down.
+    const PIECES: [[f32; LANES]; 4] = [
+        [0.00153, 0.00484, 0.01143, -0.00652, -0.01255, -0.01606, -0.00111, 0.01075],
+        [0.00234, 0.00610, 0.02075, 0.06557, 0.02835, 0.00676, -0.05545, -0.04898],
+        [0.00731, 0.01689, 0.04416, 0.11827, 0.22941, 0.24881, 0.21518, 0.10222],
+        [0.00000, 0.01118, 0.03901, 0.11535, 0.29267, 0.53788, 0.77738, 0.93601],
+    ];
+    let grey = light.along(GREY) * INSET;
+    let curved = Vec3s::new(each!(k in 3 => {
+        let stops = log2(light.axis(k) * (1.0 - INSET) + grey) - DARKEST;
+        let position = (stops * (LANES as f32 / STOPS)).at_least(0.0).at_most(LANES as f32 - 1e-4);
+        let along = position - position.floor();
+        let [a, b, c, d] = each!(power in 4 => permute(F32s::load_array(simd, PIECES[power]), position.to_int()));
+        ((a * along + b) * along + c) * along + d
+    }));
+    // The curve gives what goes to the screen, and so has to be turned back into light.
+    let grey = curved.along(GREY) * INSET;
+    Vec3s::new(
+        each!(k in 3 => srgb::decode(((curved.axis(k) - grey) * (1.0 / (1.0 - INSET))).saturate(), 1.0)),
+    )
 }

@@ -45,19 +45,27 @@ impl ViewInputs<'_> {
             uniforms.background = Background::Color(Vec3::ZERO);
         }
         if uniforms.mode != DrawMode::Shaded {
-            uniforms = FrameUniforms { suns: &[], lamps: &[], particles: &[], ..uniforms };
+            uniforms = FrameUniforms {
+                suns: &[],
+                lamps: &[],
+                particles: &[],
+                ambient_occlusion: None,
+                ..uniforms
+            };
             uniforms.tone.bloom = 0.0;
         }
         if uniforms.mode == DrawMode::Depth {
             uniforms.tone = ToneUniforms::PLAIN;
         }
         let samples = view.grid.size.as_i64vec2().element_product() as u64;
-        if uniforms.tone.bloom > 0.0 && samples > limits::BLOOM_SAMPLES {
+        let needs_all_tiles = uniforms.tone.bloom > 0.0 || uniforms.ambient_occlusion.is_some();
+        if needs_all_tiles && samples > limits::BLOOM_SAMPLES {
             warn_once!(
-                "a view of {samples} samples gets no bloom; the limit is {}",
+                "a view of {samples} samples gets no bloom or ambient occlusion; the limit is {}",
                 limits::BLOOM_SAMPLES
             );
             uniforms.tone.bloom = 0.0;
+            uniforms.ambient_occlusion = None;
         }
         uniforms
     }

@@ -14,6 +14,7 @@ use crate::raster::bit_set::BitSet;
 use crate::raster::cull::TileBins;
 use crate::raster::grid::{Grid, TILE};
 use crate::raster::instances::Instances;
+use crate::raster::light::ambient_occlusion::OcclusionMap;
 use crate::raster::light::lists::LightLists;
 use crate::raster::light::shadow::ShadowMaps;
 use crate::raster::light::shadow::requests::ReceiverDepths;
@@ -23,7 +24,7 @@ use crate::raster::pass::Pass;
 use crate::raster::rasterize::job::{TileJob, TileVisibility};
 use crate::raster::shade::blended::BlendedTile;
 use crate::raster::shade::tile::Shading;
-use crate::raster::uniforms::ToneUniforms;
+use crate::raster::uniforms::{OcclusionUniforms, ToneUniforms};
 use crate::raster::view::View;
 use crate::simd::*;
 use crate::workers::Workers;
@@ -44,10 +45,11 @@ impl Slice {
     }
 }
 
-/// The slices of a view, from the top down.
-pub fn slices(view: &View) -> impl Iterator<Item = Slice> {
+/// The slices of a view, from the top down. There is one if it must be drawn `whole`.
+pub fn slices(view: &View, whole: bool) -> impl Iterator<Item = Slice> + use<> {
+    let view = *view;
     let grid = view.grid;
-    let rows = SLICE_TILES / grid.tiles.x;
+    let rows = if whole { grid.tiles.y } else { SLICE_TILES / grid.tiles.x };
     (0..grid.tiles.y).step_by(rows as usize).map(move |first_row| {
         let top = IVec2::Y * first_row * TILE;
         let size = (grid.size - top).min(IVec2::new(grid.size.x, rows * TILE)) >> grid.pixel_bits();
@@ -91,8 +93,12 @@ pub struct Scheduler {
     pub bins: TileBins,
     pub scratch: Vec<WorkerScratch>,
     order: Vec<QueuedTile>,
-    /// In that order, the visibility of the tiles that wait for their shadows.
+    /// In that order, the visibility of the tiles that wait for their shadows or their ambient occlusion.
     waiting: Vec<TileVisibility>,
+    /// Whether this slice's tiles do.
+    are_waiting: bool,
+    /// By tile number, where in that order each is.
+    places: Vec<Option<usize>>,
     /// Where those read shadow maps.
     receivers: Vec<ReceiverDepths>,
     /// What each worker drew, taken out of its scratch so that all threads can read it.
@@ -121,6 +127,7 @@ impl Scheduler {
             number,
         }));
         self.order.sort_unstable();
+        self.are_waiting = false;
         self.times.gather += self.stopwatch.lap();
     }
 
@@ -154,7 +161,7 @@ impl Scheduler {
     /// Finds which instances a pass would draw, and shades none.
     pub fn cull(&mut self, pass: &Pass<'_>, drawn: &mut BitSet, workers: &Workers) -> FrameStats {
         self.start(pass.instances, workers);
-        for slice in slices(&pass.views[0]) {
+        for slice in slices(&pass.views[0], false) {
             let pass = &Pass { views: &[slice.view], ..*pass };
             self.bin(pass, workers);
             workers.for_each_with(&mut self.scratch, self.order.iter(), |worker, tile| {
@@ -176,6 +183,7 @@ impl Scheduler {
     ) {
         self.waiting
             .resize_with(self.waiting.len().max(pass.tile_count()), TileVisibility::default);
+        self.are_waiting = true;
         self.receivers.resize(pass.tile_count(), ReceiverDepths::NONE);
         let tiles = self.order.iter().zip(&mut self.waiting).zip(&mut self.receivers);
         workers.for_each_with(&mut self.scratch, tiles, |worker, ((tile, visibility), receivers)| {
@@ -190,14 +198,32 @@ impl Scheduler {
         self.book_busy_time();
     }
 
+    /// Works out the ambient occlusion of the tiles that wait, which are those of a whole view.
+    pub fn occlude(
+        &mut self,
+        map: &mut OcclusionMap,
+        view: &View,
+        uniforms: OcclusionUniforms,
+        workers: &Workers,
+    ) {
+        self.places.clear();
+        self.places.resize(view.grid.end_tile(), None);
+        for (place, tile) in self.order.iter().enumerate() {
+            self.places[tile.number] = Some(place);
+        }
+        let Self { places, waiting, .. } = &*self;
+        map.update(view, uniforms, &|tile| Some(&*waiting[places[tile]?].buffer), workers);
+        self.times.shade += self.stopwatch.lap();
+    }
+
     /// Counts the time since the last stage as that of the shadow pass.
     pub fn book_shadow_pass(&mut self) {
         self.times.shadows += self.stopwatch.lap();
     }
 
-    /// Shades every tile, and first rasterizes those that were not waiting for shadows.
+    /// Shades every tile, and first rasterizes those that were not waiting.
     pub fn shade(&mut self, pass: &Pass<'_>, shading: &Shading<'_, '_>, workers: &Workers) {
-        let waiting = if shading.shadows.is_empty() { &mut [] } else { &mut self.waiting[..] };
+        let waiting = if self.are_waiting { &mut self.waiting[..] } else { &mut [] };
         let visibilities = waiting.iter_mut().map(Some).chain(std::iter::repeat_with(|| None));
         workers.for_each_with(
             &mut self.scratch,

@@ -7,6 +7,7 @@ use super::plan::{Plan, TileNeeds};
 use super::queue::SampleGroup;
 use crate::clock::Instant;
 use crate::raster::geometry::viewport::Rays;
+use crate::raster::light::ambient_occlusion::TileOcclusion;
 use crate::raster::light::indirect::IndirectLight;
 use crate::raster::light::lists::LightLists;
 use crate::raster::light::shadow::ShadowMaps;
@@ -42,6 +43,8 @@ pub struct TileLights<'a> {
     pub lists: &'a LightLists,
     pub indirect: IndirectLight<'a>,
     pub shadows: &'a ShadowMaps,
+    /// It is for opaque surfaces alone.
+    pub occlusion: Option<&'a TileOcclusion>,
 }
 
 impl TileLights<'_> {

@@ -7,12 +7,15 @@ use glam::Vec3;
 use super::context::{LitBatch, TileLights};
 use super::fragments::{Fragments, Surface, Varyings};
 use super::plan::{LightModel, Shadows, Term};
+use super::queue::Layout;
 use crate::material::MapKind;
+use crate::raster::light::ambient_occlusion::TileOcclusion;
 use crate::raster::light::arrival::{Arrival, LightSource, LitPoints};
 use crate::raster::light::brdf::{Cosines, MetallicRoughness, antialiased_roughness, blinn_phong};
 use crate::raster::light::lists::LightLists;
 use crate::raster::light::shadow::projection::ShadowProjection;
 use crate::raster::material::shader::ShaderRunner;
+use crate::raster::rasterize::coords::slot_of;
 use crate::shader::interpreter::{GROUPS, GroupSet, groups_in};
 use crate::simd::*;
 
@@ -82,6 +85,17 @@ impl LitBatch<'_> {
         } else {
             for Fragments { surface, light, .. } in &mut *fragments {
                 light.radiance.set(surface.albedo.get(simd) * Vec3s::splat(simd, indirect.ambient));
+            }
+        }
+        if let Some(TileOcclusion(shares)) = self.lights.occlusion {
+            for (Fragments { light, .. }, samples) in fragments.iter_mut().zip(self.samples) {
+                let share = match samples.layout {
+                    Layout::Scattered => gather_floats(shares, samples.get(simd).coords.slots()),
+                    Layout::Span | Layout::CenteredSpan => {
+                        load_floats(simd, shares, slot_of(samples.first_coord()))
+                    }
+                };
+                light.radiance.set(light.radiance.get(simd) * share);
             }
         }
         if self.plan.maps.term(MapKind::Occlusion) != Term::Unused {

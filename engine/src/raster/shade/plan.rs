@@ -26,6 +26,7 @@ use crate::texture::SheetCell;
 pub struct TileNeeds {
     pub has_shadows: bool,
     pub has_lamps: bool,
+    pub has_ambient_occlusion: bool,
     pub fog: Option<FogUniforms>,
     pub has_bloom: bool,
     pub is_wireframe: bool,
@@ -42,6 +43,7 @@ impl TileNeeds {
         Self {
             has_shadows: lights.have_shadows(),
             has_lamps: !lamps.is_empty(),
+            has_ambient_occlusion: uniforms.ambient_occlusion.is_some(),
             fog: uniforms.fog,
             has_bloom: uniforms.tone.bloom > 0.0,
             is_wireframe: uniforms.mode == DrawMode::Wireframe,
@@ -171,6 +173,7 @@ impl<'a> Plan<'a> {
         let TileNeeds {
             has_shadows,
             has_lamps,
+            has_ambient_occlusion,
             fog,
             has_bloom,
             is_wireframe,
@@ -234,6 +237,7 @@ impl<'a> Plan<'a> {
         };
 
         let light_varies_in_triangle = has_lamps
+            || (has_ambient_occlusion && !is_blended)
             || shadows != Shadows::Ignored
             || !meshlets.normals.is_empty()
             || uses.has_any([Varying::Normal, Varying::Occlusion])

@@ -17,6 +17,7 @@ use super::queue::OrderedQueue;
 use super::sprite_bins::SpriteBins;
 use super::sprites::{SortedSprite, TileSprites};
 use crate::raster::grid::TILE;
+use crate::raster::light::ambient_occlusion::{OcclusionMap, TileOcclusion};
 use crate::raster::light::indirect::IndirectLight;
 use crate::raster::light::lists::LightLists;
 use crate::raster::light::shadow::ShadowMaps;
@@ -42,6 +43,7 @@ pub struct Shading<'a, 'target> {
     pub lights: &'a LightLists,
     pub indirect: IndirectLight<'a>,
     pub shadows: &'a ShadowMaps,
+    pub occlusion: Option<&'a OcclusionMap>,
     pub bakes: &'a Bakes,
     pub sprites: &'a SpriteBins,
     pub bloom: Option<&'a Bloom>,
@@ -57,6 +59,7 @@ pub struct Shading<'a, 'target> {
 pub struct TileShader {
     lights: LightLists,
     visible: VisiblePackets,
+    occlusion: Box<TileOcclusion>,
     opaque: OpaqueShader,
     batch: Box<Batch>,
     /// These two serve blended triangles, and those with a shader that discards.
@@ -234,7 +237,7 @@ impl TileShader {
         shading: &Shading<'_, '_>,
         light_is_final: bool,
     ) {
-        let Self { lights, visible, opaque, batch, light, pixels, .. } = self;
+        let Self { lights, visible, occlusion, opaque, batch, light, pixels, .. } = self;
         let uniforms = shading.uniforms;
         let buffer = &visibility.buffer;
         let tone = uniforms.tone;
@@ -251,12 +254,17 @@ impl TileShader {
         if let Some(color @ 0..) = background.filter(|_| visible.list.is_empty()) {
             return pixels.0.fill(color);
         }
+        let occlusion = shading.occlusion.map(|map| {
+            map.enlarge(simd, job.viewport.view, job.viewport.pixel_origin(), buffer, occlusion);
+            &**occlusion
+        });
         let mut tile = OpaqueTile {
             context: &TileContext::new(job, TileNeeds::new(uniforms, lights, buffer.multisampled)),
             lights: &TileLights {
                 lists: lights,
                 indirect: shading.indirect,
                 shadows: shading.shadows,
+                occlusion,
             },
             bakes: shading.bakes,
             visibility,
@@ -293,6 +301,7 @@ impl TileShader {
                 lists: lights,
                 indirect: shading.indirect,
                 shadows: shading.shadows,
+                occlusion: None,
             },
             batch,
             light,

@@ -43,6 +43,7 @@ impl Level<'_> {
         let mut values = save::environment_keys(self.environment).unwrap_or_default();
         values.remove("version");
         let optional = [
+            ("ambient_occlusion", json!({"radius": 0.5, "strength": 1})),
             ("fog", json!({"color": "#808890", "start": 10, "end": 60})),
             ("sky", json!({"zenith": "#4070c0", "horizon": "#c0d0e0", "ground": "#404038"})),
         ];

@@ -9,9 +9,9 @@ mod view_hash;
 
 use std::mem::replace;
 
-use glam::UVec2;
+use glam::{IVec2, UVec2};
 
-use self::receivers::Receivers;
+use self::receivers::ShadedTile;
 use self::seen::SeenInstances;
 use self::view_hash::{add_lamp, hash_particles, hash_projection, hash_view};
 use super::inputs::ViewInputs;
@@ -19,6 +19,7 @@ use super::stats::FrameStats;
 use crate::raster::bit_set::BitSet;
 use crate::raster::cull::TileBins;
 use crate::raster::geometry::viewport::TileViewport;
+use crate::raster::grid::{Grid, TILE};
 use crate::raster::light::lists::LightLists;
 use crate::raster::light::shadow::ShadowMaps;
 use crate::raster::light::shadow::requests::ReceiverDepths;
@@ -54,6 +55,8 @@ struct KeptTile {
     /// `None` until it has been drawn.
     signature: Option<u64>,
     receivers: ReceiverDepths,
+    has_changed: bool,
+    /// Whether it is to be drawn, for its own change or for a neighbour's.
     is_stale: bool,
 }
 
@@ -130,7 +133,12 @@ impl KeptTiles {
         let have_others_changed = replace(&mut self.lamps_and_particles, others) != others;
         let have_instances_changed = self.instances.update(inputs, workers);
         if self.tiles.is_empty() {
-            let new = KeptTile { signature: None, receivers: ReceiverDepths::NONE, is_stale: true };
+            let new = KeptTile {
+                signature: None,
+                receivers: ReceiverDepths::NONE,
+                has_changed: true,
+                is_stale: true,
+            };
             self.tiles.resize(inputs.view(size).grid.end_tile(), new);
         } else if !have_others_changed && !have_instances_changed {
             self.wasted = 0;
@@ -148,37 +156,31 @@ impl KeptTiles {
         !self.tiles.is_empty()
     }
 
-    /// Finds the stale tiles of a slice. With `all_or_none`, one makes them all so.
-    pub(super) fn find_stale(
-        &mut self,
-        slice: &SliceInputs<'_>,
-        all_or_none: bool,
-        workers: &Workers,
-    ) {
+    /// Finds the tiles of a slice that have changed, and those that are up to `reach` tiles from one.
+    pub(super) fn find_stale(&mut self, slice: &SliceInputs<'_>, reach: i32, workers: &Workers) {
         let Self { tiles, lights, instances, runs, .. } = self;
-        let tiles = &mut tiles[slice.first_tile..][..slice.view.grid.end_tile()];
+        let grid = &slice.view.grid;
+        let tiles = &mut tiles[slice.first_tile..][..grid.end_tile()];
+        let casters = instances.changed_casters();
         lights.resize_with(workers.count(), LightLists::default);
-        workers.for_each_with(lights, tiles.chunks_mut(TILES_PER_JOB).enumerate(), |lights, (job, tiles)| {
+        let jobs = tiles.chunks_mut(TILES_PER_JOB).enumerate();
+        workers.for_each_with(lights, jobs, |lights, (job, tiles)| {
             for (number, tile) in (job * TILES_PER_JOB..).zip(tiles) {
-                let viewport = TileViewport::new(slice.view, slice.view.grid.tile(number));
-                lights.cull_to_tile(&viewport, slice.lights);
+                let viewport = &TileViewport::new(slice.view, grid.tile(number));
+                lights.cull_to_tile(viewport, slice.lights);
                 let signature = Some(signature(slice, number, lights, instances, runs));
                 let reads_shadows = tile.receivers.nearest >= tile.receivers.furthest;
-                let may_be_shaded = || {
-                    instances.changed_casters().is_none_or(|casters| {
-                        !casters.is_empty() && dispatch!(workers.simd, simd => {
-                            Receivers::new(simd, &viewport, tile.receivers).may_be_shaded(casters, lights, slice.shadows)
-                        })
-                    })
-                };
-                tile.is_stale = tile.signature != signature || reads_shadows && may_be_shaded();
+                let shaded =
+                    ShadedTile { viewport, depths: tile.receivers, lights, maps: slice.shadows };
+                let is_shaded_by =
+                    |casters| dispatch!(workers.simd, simd => shaded.may_be_shaded(simd, casters));
+                tile.has_changed = tile.signature != signature
+                    || reads_shadows && casters.is_none_or(is_shaded_by);
                 tile.signature = signature;
             }
         });
         LightLists::equalize_capacity(lights, |it| it);
-        if all_or_none && tiles.iter().any(|tile| tile.is_stale) {
-            tiles.iter_mut().for_each(|tile| tile.is_stale = true);
-        }
+        spread_staleness(tiles, grid, reach);
     }
 
     pub(super) fn is_stale(&self, tile: usize) -> bool {
@@ -204,6 +206,27 @@ impl KeptTiles {
             self.rest = REST;
         }
         stale > 0
+    }
+}
+
+/// Has every tile drawn that is no more than `reach` rows and columns from one that has changed.
+fn spread_staleness(tiles: &mut [KeptTile], grid: &Grid, reach: i32) {
+    if reach >= grid.tiles.max_element() {
+        let has_any_changed = tiles.iter().any(|tile| tile.has_changed);
+        return tiles.iter_mut().for_each(|tile| tile.is_stale = has_any_changed);
+    }
+    tiles.iter_mut().for_each(|tile| tile.is_stale = false);
+    for number in 0..tiles.len() {
+        if !tiles[number].has_changed {
+            continue;
+        }
+        let at = grid.tile(number).origin / TILE;
+        let first = (at - reach).max(IVec2::ZERO);
+        let last = (at + reach).min(grid.tiles - 1);
+        for row in first.y..=last.y {
+            let run = grid.tile_number(first.x, row)..=grid.tile_number(last.x, row);
+            tiles[run].iter_mut().for_each(|tile| tile.is_stale = true);
+        }
     }
 }
 

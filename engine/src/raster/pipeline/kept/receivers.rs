@@ -15,8 +15,29 @@ use crate::simd::*;
 /// How many texels to the side of a point a filter reads. It allows for their being twice as large.
 const FILTER_REACH: f32 = 3.5;
 
+/// A tile that has been drawn, and what it has read shadow maps for.
+pub struct ShadedTile<'a> {
+    pub viewport: &'a TileViewport<'a>,
+    pub depths: ReceiverDepths,
+    pub lights: &'a LightLists,
+    pub maps: &'a ShadowMaps,
+}
+
+impl ShadedTile<'_> {
+    /// Whether any of the `casters`, each a centre and a radius, may cast a shadow into it.
+    #[inline(never)]
+    #[simd]
+    pub fn may_be_shaded<S: Simd>(&self, simd: S, casters: &[Vec4]) -> bool {
+        Receivers::new(simd, self.viewport, self.depths).may_be_shaded(
+            casters,
+            self.lights,
+            self.maps,
+        )
+    }
+}
+
 /// Eight spheres around what a tile shows.
-pub struct Receivers<S: Simd> {
+struct Receivers<S: Simd> {
     /// Their centres, each with the depth at its far end, where texels are largest.
     points: ViewPoints<S>,
     radius: F32s<S>,
@@ -33,7 +54,7 @@ struct Ways<S: Simd> {
 
 impl<S: Simd> Receivers<S> {
     #[inline(always)]
-    pub fn new(simd: S, viewport: &TileViewport<'_>, depths: ReceiverDepths) -> Self {
+    fn new(simd: S, viewport: &TileViewport<'_>, depths: ReceiverDepths) -> Self {
         let view = viewport.view;
         let rays = viewport.rays();
         let nearest = view.inv_depth(depths.nearest);
@@ -54,9 +75,8 @@ impl<S: Simd> Receivers<S> {
         Self { points, radius: radius * 1.01 + depth * 1e-5, eye: view.projection.position }
     }
 
-    /// Whether any of the `casters`, each a centre and a radius, may cast a shadow of one of the `lights` here.
     #[inline(always)]
-    pub fn may_be_shaded(&self, casters: &[Vec4], lights: &LightLists, maps: &ShadowMaps) -> bool {
+    fn may_be_shaded(&self, casters: &[Vec4], lights: &LightLists, maps: &ShadowMaps) -> bool {
         let simd = self.radius.simd;
         for sun in &lights.suns {
             let Some(number) = sun.shadow_map else { continue };

@@ -9,7 +9,8 @@ use crate::raster::particles::{ParticleGroup, ParticleLook, ParticleRun, SpriteS
 use crate::raster::pass::Culling;
 use crate::raster::pipeline::inputs::ViewInputs;
 use crate::raster::uniforms::{
-    Background, Cone, DirectionalLight, FogUniforms, FrameUniforms, Lamp, SkyColors, ToneUniforms,
+    Background, Cone, DirectionalLight, FogUniforms, FrameUniforms, Lamp, OcclusionUniforms,
+    SkyColors, ToneUniforms,
 };
 use crate::raster::view::ViewProjection;
 use crate::stamp::Fingerprint;
@@ -41,6 +42,7 @@ pub fn hash_view(inputs: &ViewInputs<'_>, size: UVec2, planes: Planes) -> u64 {
         mode,
         background,
         ambient,
+        ambient_occlusion,
         suns,
         fog,
         anisotropy,
@@ -54,6 +56,10 @@ pub fn hash_view(inputs: &ViewInputs<'_>, size: UVec2, planes: Planes) -> u64 {
     print.add((backface, frustum, occlusion, mode as u8, anisotropy, curve as u8));
     print.add(jittered.map(|it| (it.offset, it.footprint.to_bits())));
     print.floats(&ambient.to_array()).floats(&[exposure, bloom]).add((suns.len(), fog.is_some()));
+    print.add(
+        ambient_occlusion
+            .map(|OcclusionUniforms { radius, strength }| [radius, strength].map(f32::to_bits)),
+    );
     for &DirectionalLight { toward, color, casts_shadows } in suns {
         print.floats(&toward.to_array()).floats(&color.to_array()).add(casts_shadows);
     }
