@@ -1,4 +1,7 @@
-//! Two robots duel in split screen, each on a pad. The first player can use the keyboard and mouse.
+//! Two robots duel in split screen, on two pads, on a pad and the keyboard, or on the keyboard alone.
+
+use std::cmp::Ordering;
+use std::f32::consts::PI;
 
 use cubelet::prelude::*;
 
@@ -6,9 +9,46 @@ const ROBOT: &[u8] = include_bytes!("../../assets/models/robot.glb");
 const NAMES: [&str; 2] = ["Amber", "Azure"];
 const COLORS: [u32; 2] = [0xffb060, 0x70b8ff];
 const STARTS: [Vec3; 2] = [vec3(0.0, 0.0, 9.0), vec3(0.0, 0.0, -9.0)];
+/// Which way each player looks at the start, in radians from -Z.
+const HEADINGS: [f32; 2] = [0.0, PI];
 const HEALTH: u32 = 3;
+/// How far from the middle a robot can go. It stops short of the walls, or it could hang on their edges.
+const REACH: f32 = 11.9;
+/// Radians a second.
+const TURN_SPEED: f32 = 2.0;
 /// The layer of what only the map shows.
 const MAP: u32 = 1;
+
+/// The names of one player's actions.
+struct Actions {
+    right: &'static str,
+    forward: &'static str,
+    turn: &'static str,
+    jump: &'static str,
+    fire: &'static str,
+}
+
+const ACTIONS: [Actions; 2] = [
+    Actions {
+        right: "amber_right",
+        forward: "amber_forward",
+        turn: "amber_turn",
+        jump: "amber_jump",
+        fire: "amber_fire",
+    },
+    Actions {
+        right: "azure_right",
+        forward: "azure_forward",
+        turn: "azure_turn",
+        jump: "azure_jump",
+        fire: "azure_fire",
+    },
+];
+const KEYBOARD_HELP: [&str; 2] = [
+    "WASD move · Q, E or the mouse turn\nSpace jumps · F or a click fires",
+    "IJKL move · U, O turn\nN jumps · H fires",
+];
+const PAD_HELP: &str = "Left stick moves · right stick turns\nSouth jumps · right trigger fires";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Screen {
@@ -16,6 +56,7 @@ pub enum Screen {
     Playing,
     Paused,
     Won(usize),
+    Draw,
 }
 
 pub struct Player {
@@ -23,6 +64,7 @@ pub struct Player {
     pub camera: Entity,
     pub health: u32,
     pub score: u32,
+    pub pad: Option<u8>,
     fall: Slide,
     /// Seconds until the next shot, the end of the flash, and the return after a knockout.
     reload: f32,
@@ -46,6 +88,9 @@ struct Bolt {
     seconds_left: f32,
 }
 
+/// Marks bolts, their trails and explosions, which a new match clears away.
+struct Effect;
+
 fn main() -> Result {
     arena(Options::from_args()?)?.launch()
 }
@@ -53,16 +98,75 @@ fn main() -> Result {
 pub fn arena(options: Options) -> Result<App<Game>> {
     let mut app = App::with_setup(options, set_up)?;
     app.window.title = "Arena".into();
-    app.input.bind("jump", Key::Space | PadButton::South);
-    app.input.bind("fire", MouseButton::Left | Key::F | PadAxis::RightTrigger);
+    bind_players(&mut app.input, [None, None]);
+    // The engine's own camera actions would give the keyboard and the first pad to one player.
+    for action in ["look_right", "look_up", "zoom"] {
+        app.input.bind(action, Controls::default());
+    }
     app.input.bind("pause", Key::Escape | PadButton::Start);
     app.input.capture_cursor(true);
     let is_playing = |ctx: &Context<Game>| ctx.state.screen == Screen::Playing;
-    app.add_system_if(Stage::FixedUpdate, is_playing, |ctx| (0..2).try_for_each(|it| act(ctx, it)))
+    app.add_system(Stage::Input, hand_out_pads)
+        .add_system_if(Stage::Input, is_playing, turn_cameras)
+        .add_system_if(Stage::FixedUpdate, is_playing, |ctx| (0..2).try_for_each(|it| act(ctx, it)))
         .add_system_if(Stage::FixedUpdate, is_playing, move_bolts)
+        .add_system_if(Stage::FixedUpdate, is_playing, judge)
         .add_system(Stage::Update, show_menu)
         .add_system(Stage::Update, show_hud);
     Ok(app)
+}
+
+/// Each player has a side of the keyboard, and may have a pad too.
+fn bind_players(input: &mut Input, pads: [Option<u8>; 2]) {
+    use Key::*;
+    let keyboard = [
+        [D | -A, W | -S, E | -Q | (MouseAxis::X * 0.00125), Space.into(), F | MouseButton::Left],
+        [L | -J, I | -K, O | -U, N.into(), H.into()],
+    ];
+    for (number, keys) in keyboard.into_iter().enumerate() {
+        let [mut right, mut forward, mut turn, mut jump, mut fire] = keys;
+        if let Some(pad) = pads[number] {
+            right = right | PadAxis::LeftX.on_pad(pad);
+            forward = forward | PadAxis::LeftY.on_pad(pad);
+            turn = turn | PadAxis::RightX.on_pad(pad);
+            jump = jump | PadButton::South.on_pad(pad);
+            fire = fire | PadAxis::RightTrigger.on_pad(pad);
+        }
+        let actions = &ACTIONS[number];
+        input.bind(actions.right, right);
+        input.bind(actions.forward, forward);
+        input.bind(actions.turn, turn);
+        input.bind(actions.jump, jump);
+        input.bind(actions.fire, fire);
+    }
+}
+
+/// A single pad goes to the second player, since the first has the mouse. Losing a pad pauses the match.
+fn hand_out_pads(ctx: &mut Context<Game>) {
+    let pads = match [ctx.input.pads().next(), ctx.input.pads().nth(1)] {
+        [only, None] => [None, only],
+        both => both,
+    };
+    let before = ctx.state.players.each_ref().map(|player| player.pad);
+    if pads == before {
+        return;
+    }
+    let has_lost_one = before.iter().any(|pad| pad.is_some() && !pads.contains(pad));
+    if has_lost_one && ctx.state.screen == Screen::Playing {
+        ctx.state.screen = Screen::Paused;
+    }
+    for (player, pad) in ctx.state.players.iter_mut().zip(pads) {
+        player.pad = pad;
+    }
+    bind_players(&mut ctx.input, pads);
+}
+
+fn turn_cameras(ctx: &mut Context<Game>) -> Result {
+    for (player, actions) in ctx.state.players.iter().zip(&ACTIONS) {
+        let angle = ctx.input.delta(actions.turn, ctx.time.delta()) * TURN_SPEED;
+        ctx.world.get::<&mut Transform>(player.camera)?.rotate(Quat::from_rotation_y(-angle));
+    }
+    Ok(())
 }
 
 fn set_up(ctx: &mut Context) -> Result<Game> {
@@ -122,10 +226,10 @@ fn build_level(ctx: &mut Context) -> Result {
 }
 
 fn spawn_player(ctx: &mut Context, robot: &Model, number: usize) -> Result<Player> {
-    let (place, color) = (Transform::from_position(STARTS[number]), Color::hex(COLORS[number]));
+    let color = Color::hex(COLORS[number]);
     let shape = Collider::capsule(0.45, 1.8).with_offset(Vec3::Y * 0.9);
     let body = ctx.world.spawn((
-        place,
+        Transform::IDENTITY,
         shape,
         Character::default(),
         Smooth::default(),
@@ -137,18 +241,59 @@ fn spawn_player(ctx: &mut Context, robot: &Model, number: usize) -> Result<Playe
     ctx.world.spawn((dot, Parent(body), Mesh::sphere(), glow, Layers::only(MAP), NoShadowCasting));
 
     let camera = ctx.world.spawn((
-        Transform::from_position(STARTS[number] + Vec3::Y * 3.0).looking_at(Vec3::ZERO),
         Camera::default().with_layers(Layers::ALL.without(MAP)),
         Viewport::new(number as f32 / 2.0, 0.0, 0.5, 1.0),
-        FollowControl::new(body, 3.8).with_offset(Vec3::Y * 2.2).with_player(number as u8),
     ));
-    let (score, fall, reload, flash, down) = Default::default();
-    Ok(Player { body, camera, health: HEALTH, score, fall, reload, flash, down })
+    let fall = Slide::default();
+    let mut player = Player {
+        body,
+        camera,
+        health: HEALTH,
+        score: 0,
+        pad: None,
+        fall,
+        reload: 0.0,
+        flash: 0.0,
+        down: 0.0,
+    };
+    respawn(&mut ctx.world, &mut player, number)?;
+    Ok(player)
+}
+
+/// Puts a player at the start, unhurt and facing the other one.
+fn respawn(world: &mut World, player: &mut Player, number: usize) -> Result {
+    player.health = HEALTH;
+    player.fall = Slide::default();
+    player.reload = 0.0;
+    player.flash = 0.0;
+    let start = Transform::from_position(STARTS[number]);
+    // The robot's front is +Z, and a camera's is -Z.
+    world.insert_one(player.body, start.with_yaw_pitch_roll(HEADINGS[number] + PI, 0.0, 0.0))?;
+    let view = start.with_yaw_pitch_roll(HEADINGS[number], -0.32, 0.0);
+    let follow = FollowControl::new(player.body, 3.8).with_offset(Vec3::Y * 2.2);
+    world.insert(player.camera, (view, follow))?;
+    // A player who is still standing is not hidden, which is no fault.
+    let _ = world.remove_one::<Hidden>(player.body);
+    Ok(())
+}
+
+fn start_match(ctx: &mut Context<Game>) -> Result {
+    ctx.state.screen = Screen::Playing;
+    for effect in Vec::from_iter(ctx.world.query_mut::<Entity>().with::<&Effect>()) {
+        ctx.world.despawn(effect)?;
+    }
+    for (number, player) in ctx.state.players.iter_mut().enumerate() {
+        player.score = 0;
+        respawn(&mut ctx.world, player, number)?;
+    }
+    Ok(())
 }
 
 /// One fixed step of one player.
 fn act(ctx: &mut Context<Game>, number: usize) -> Result {
-    let (seconds, pad, player) = (ctx.time.delta(), number as u8, &mut ctx.state.players[number]);
+    let seconds = ctx.time.delta();
+    let actions = &ACTIONS[number];
+    let player = &mut ctx.state.players[number];
     for timer in [&mut player.reload, &mut player.flash, &mut player.down] {
         *timer -= seconds;
     }
@@ -156,13 +301,13 @@ fn act(ctx: &mut Context<Game>, number: usize) -> Result {
     ctx.world.get::<&mut TreeTint>(body)?.flash =
         Color::WHITE.with_alpha(player.flash.max(0.0) * 4.0);
     if player.health == 0 {
-        return if player.down <= 0.0 { respawn(ctx, number) } else { Ok(()) };
+        return if player.down <= 0.0 { respawn(&mut ctx.world, player, number) } else { Ok(()) };
     }
 
-    let push = ctx.input.stick(("move_right", pad), ("move_forward", pad));
-    let jumps = ctx.input.pressed(("jump", pad)) && player.fall.ground.is_some();
+    let push = ctx.input.stick(actions.right, actions.forward);
+    let jumps = ctx.input.pressed(actions.jump) && player.fall.ground.is_some();
     let rise = if jumps { 8.0 } else { player.fall.velocity.y - 24.0 * seconds };
-    let fires = ctx.input.held(("fire", pad)) && player.reload <= 0.0;
+    let fires = ctx.input.held(actions.fire) && player.reload <= 0.0;
     if fires {
         player.reload = 0.35;
     }
@@ -170,9 +315,12 @@ fn act(ctx: &mut Context<Game>, number: usize) -> Result {
     let [ahead, run] = [Vec2::Y, push * 6.0].map(|push| ctx.camera_relative(camera, push));
     ctx.state.players[number].fall = ctx.move_and_slide(body, run.with_y(rise))?;
 
-    // The robot's front is +Z. It walks on the spot at no speed at all.
     let (place, animation) =
         ctx.world.query_one_mut::<(&mut Transform, &mut AnimationPlayer)>(body)?;
+    // From the stairs a jump is higher than the walls.
+    place.position.x = place.position.x.clamp(-REACH, REACH);
+    place.position.z = place.position.z.clamp(-REACH, REACH);
+    // The robot's front is +Z. It walks on the spot at no speed at all.
     place.look_at(place.position - ahead);
     animation.cross_fade("walk", 0.2)?;
     animation.speed = push.length() * 1.8;
@@ -186,19 +334,11 @@ fn act(ctx: &mut Context<Game>, number: usize) -> Result {
         ctx.world.spawn((
             muzzle,
             trail,
+            Effect,
             Bolt { owner: number, velocity: ahead * 24.0, seconds_left: 2.0 },
         ));
         ctx.audio.play(&ctx.state.zap);
     }
-    Ok(())
-}
-
-fn respawn(ctx: &mut Context<Game>, number: usize) -> Result {
-    let player = &mut ctx.state.players[number];
-    (player.health, player.fall) = (HEALTH, Slide::default());
-    ctx.world.get::<&mut Transform>(player.body)?.position = STARTS[number];
-    // A player who is still standing is not hidden, which is no fault.
-    let _ = ctx.world.remove_one::<Hidden>(player.body);
     Ok(())
 }
 
@@ -230,19 +370,39 @@ fn hurt(ctx: &mut Context<Game>, number: usize, point: Vec3) -> Result {
     let Context { state: game, world, audio, input, random, .. } = ctx;
     let player = &mut game.players[number];
     (player.health, player.flash, player.down) = (player.health.saturating_sub(1), 0.25, 1.5);
-    input.rumble(Rumble::new(0.7, 0.2).on_pad(number as u8));
+    if let Some(pad) = player.pad {
+        input.rumble(Rumble::new(0.7, 0.2).on_pad(pad));
+    }
     audio.play(if player.health > 0 { &game.thud } else { &game.boom });
     if player.health == 0 {
         world.insert_one(player.body, Hidden)?;
         explode(world, random, point, 3.0);
-        let winner = &mut game.players[1 - number];
-        winner.score += 1;
-        if winner.score as f32 >= game.goal {
-            game.screen = Screen::Won(1 - number);
-            let animation = world.query_one_mut::<&mut AnimationPlayer>(winner.body)?;
-            animation.speed = 1.0;
-            animation.cross_fade("wave", 0.3)?;
-        }
+        game.players[1 - number].score += 1;
+    }
+    Ok(())
+}
+
+/// Ends the match. It comes after all of a step's hits, since both players can fall at once.
+fn judge(ctx: &mut Context<Game>) -> Result {
+    let game = &mut ctx.state;
+    let [amber, azure] = game.players.each_ref().map(|player| player.score);
+    if (amber.max(azure) as f32) < game.goal {
+        return Ok(());
+    }
+    game.screen = match amber.cmp(&azure) {
+        Ordering::Greater => Screen::Won(0),
+        Ordering::Less => Screen::Won(1),
+        Ordering::Equal => Screen::Draw,
+    };
+    // Bolts that are still flying would hang in the air.
+    for bolt in ctx.world.query_mut::<Entity>().with::<&Bolt>() {
+        ctx.commands.despawn(bolt);
+    }
+    if let Screen::Won(winner) = game.screen {
+        let animation =
+            ctx.world.query_one_mut::<&mut AnimationPlayer>(game.players[winner].body)?;
+        animation.speed = 1.0;
+        animation.cross_fade("wave", 0.3)?;
     }
     Ok(())
 }
@@ -268,27 +428,28 @@ fn explode(world: &mut World, random: &mut Random, point: Vec3, size: f32) {
     let sparks =
         sparks.with_gravity(Vec3::Y * -12.0).with_colors([colors[0], colors[1].with_alpha(0.0)]);
     for emitter in [fire, sparks] {
-        world.spawn((Transform::from_position(point), emitter.with_seed(random.bits())));
+        world.spawn((Transform::from_position(point), emitter.with_seed(random.bits()), Effect));
     }
 }
 
 fn show_menu(ctx: &mut Context<Game>) -> Result {
     match ctx.state.screen {
-        Screen::Playing if !ctx.input.pressed("pause") => return Ok(()),
+        // The result is no menu, because a menu's first button is pressed by the keys that jump.
+        Screen::Playing | Screen::Won(_) | Screen::Draw if !ctx.input.pressed("pause") => {
+            return Ok(());
+        }
         Screen::Playing | Screen::Paused => {
             ctx.ui.menu("Paused").closed_by("pause");
             let resumes = ctx.ui.button("Resume") || ctx.ui.back();
             ctx.state.screen = if resumes { Screen::Playing } else { Screen::Paused };
         }
-        Screen::Title => _ = ctx.ui.menu("Arena"),
-        Screen::Won(number) => {
-            _ = ctx.ui.menu(format_args!("{} wins", NAMES[number])).anchor(Anchor::Bottom)
+        Screen::Title | Screen::Won(_) | Screen::Draw => {
+            ctx.state.screen = Screen::Title;
+            ctx.ui.menu("Arena");
         }
     }
     if ctx.ui.button("New match") {
-        ctx.state.screen = Screen::Playing;
-        ctx.state.players.iter_mut().for_each(|player| player.score = 0);
-        (0..2).try_for_each(|number| respawn(ctx, number))?;
+        start_match(ctx)?;
     }
     ctx.ui.slider("Winning score", &mut ctx.state.goal, 1.0..=9.0, 1.0);
     let mut volume = ctx.audio.master_volume();
@@ -304,7 +465,7 @@ fn show_menu(ctx: &mut Context<Game>) -> Result {
 
 fn show_hud(ctx: &mut Context<Game>) {
     let (height, shade) = (ctx.size().1, Color::BLACK.with_alpha(0.6));
-    let Context { hud, state, .. } = ctx;
+    let Context { hud, state, input, .. } = ctx;
     hud.set_scale(height as f32 / 720.0);
     hud.rect(Vec2::ZERO, vec2(4.0, 720.0), Color::BLACK).anchor(Anchor::Top);
     let map = hud.sprite(vec2(0.0, 8.0), Vec2::splat(136.0), &state.map);
@@ -318,5 +479,18 @@ fn show_hud(ctx: &mut Context<Game>) {
             let color = if point < player.health { color } else { shade };
             hud.rect(at(16.0 + 44.0 * point as f32, 62.0), vec2(38.0, 12.0), color).anchor(corner);
         }
+        let help = if player.pad.is_some() { PAD_HELP } else { KEYBOARD_HELP[number] };
+        let below = [Anchor::BottomLeft, Anchor::BottomRight][number];
+        let width = hud.size().x / 2.0 - 32.0;
+        hud.text(at(16.0, -16.0), help).size(20.0).wrap(width).background(shade).anchor(below);
     }
+
+    let result = match state.screen {
+        Screen::Won(number) => format!("{} wins", NAMES[number]),
+        Screen::Draw => "A draw".into(),
+        _ => return,
+    };
+    hud.text(Vec2::ZERO, result).size(64.0).background(shade).anchor(Anchor::Center);
+    let hint = format_args!("{} for the menu", input.hint("pause"));
+    hud.text(vec2(0.0, 84.0), hint).size(24.0).background(shade).anchor(Anchor::Center);
 }

@@ -9,7 +9,8 @@ use crate::pinned_frames::hash;
 pub const HASHES: &str = include_str!("../../fixtures/pinned-duel.txt");
 
 /// What the players do, by the number of the frame. Each lasts a twentieth of a second.
-const INPUT: [(usize, InputEvent); 8] = [
+const INPUT: [(usize, InputEvent); 9] = [
+    (0, InputEvent::PadPlugged(1, true)),
     (1, InputEvent::PadButton(0, PadButton::South, true)),
     (2, InputEvent::PadButton(0, PadButton::South, false)),
     (4, InputEvent::PadAxis(0, PadAxis::LeftY, 1.0)),
