@@ -11,10 +11,7 @@ extern "C" {
     /// Sets the text that is shown if `main` returns without having launched a game.
     #[wasm_bindgen(js_name = noteError)]
     pub(crate) fn note_error(text: &str);
-}
-
-#[wasm_bindgen(js_namespace = console)]
-extern "C" {
+    /// Writes to the console.
     pub(crate) fn warn(text: &str);
 }
 

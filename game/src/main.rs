@@ -11,6 +11,7 @@ mod shooting;
 mod sounds;
 mod switches;
 mod title;
+mod viewer;
 
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -34,6 +35,9 @@ fn main() -> Result {
     ])?;
     if let Some(file) = options.flag::<PathBuf>("describe")? {
         return describe(&Model::load(file)?);
+    }
+    if options.scene.as_deref().is_some_and(viewer::is_model) {
+        return viewer::launch(options);
     }
     if options.scene.is_some() {
         return launch(App::with_options((), options)?, |_| Ok(()));

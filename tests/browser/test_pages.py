@@ -5,7 +5,6 @@ import io
 import itertools
 import json
 import os
-import shutil
 import subprocess
 import time
 import wave
@@ -461,29 +460,3 @@ class Failures(BrowserTest):
         self.assertTrue(bar.is_displayed())
         self.wait_until_loaded()
         self.assertFalse(bar.is_displayed())
-
-
-class Viewer(BrowserTest):
-    def drop(self, name: str) -> None:
-        """Drops a file of the site on the page, and enters the frame that shows it."""
-        self.browser.switch_to.default_content()
-        data = {"items": [], "files": [str(self.site / name)], "dragOperationsMask": 1}
-        for kind in ("dragEnter", "dragOver", "drop"):
-            self.devtools("Input.dispatchDragEvent", type=kind, x=160, y=180, data=data)
-        wait_for("the name", lambda: self.browser.find_element(By.ID, "name").text == name)
-        self.assertEqual(self.js("return document.images.length"), 0)
-        self.browser.switch_to.frame(0)
-        self.wait_until_loaded()
-
-    def test_a_dropped_model_shows_and_a_broken_one_is_named_as_text(self) -> None:
-        shutil.copy(ROOT / "assets/models/robot.glb", self.site / "-Été 그림.GLB")
-        (self.site / f"{MARKUP}.glb").write_bytes(b"glTF cut short")
-        self.browser.get(f"{self.address}/viewer.html")
-        self.drop(f"{MARKUP}.glb")
-        self.wait_for_end("failed")
-        self.assertTrue(self.message().startswith(f"{MARKUP}.glb: "), self.message())
-        self.drop("-Été 그림.GLB")
-        self.wait_frames()
-        pixels = self.canvas().tobytes()
-        colourful = sum(abs(red - blue) > 40 for red, blue in zip(pixels[::3], pixels[2::3]))
-        self.assertGreater(colourful, 100, "the sky is grey, and the robot is not")

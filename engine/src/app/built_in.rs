@@ -3,8 +3,8 @@
 use hecs::Entity;
 
 use super::context::AnyContext;
-use super::drawing;
 use super::schedule::{Schedule, Stage};
+use super::{drawing, viewer};
 use crate::input::cameras;
 use crate::scene::{self, Emitter, Parent, Transform, smooth};
 
@@ -34,6 +34,7 @@ pub(super) fn schedule() -> Schedule {
 
 /// Cameras move in real time, so that one can look around a paused game.
 fn steer_cameras(ctx: &mut AnyContext) {
+    viewer::keep_framed(ctx);
     cameras::fly(&mut ctx.world, &ctx.input, ctx.time.real_delta());
     cameras::orbit(&mut ctx.world, &ctx.input, ctx.time.real_delta(), ctx.size.1);
 }

@@ -1,4 +1,5 @@
-//! What a scene or a model needs to be looked at: a camera that flies, and for a model a light.
+//! What a scene or a model needs to be looked at: a camera that flies through a scene or orbits a
+//! model, and for a model a light.
 
 use glam::Vec3;
 use hecs::{Entity, Or};
@@ -7,7 +8,7 @@ use super::context::Context;
 use crate::assets::{LoadedScene, ViewerControl};
 use crate::color::Color;
 use crate::geometry::Aabb;
-use crate::input::{FlyControl, FollowControl, OrbitControl};
+use crate::input::{FlyControl, FollowControl, Key, OrbitControl};
 use crate::mesh::Mesh;
 use crate::scene::animation::Deformer;
 use crate::scene::despawn::despawn_trees;
@@ -24,8 +25,25 @@ const POSES: u8 = 16;
 
 type Steered<'a> = Or<&'a FlyControl, Or<&'a OrbitControl, &'a FollowControl>>;
 
-/// Marks the camera that was added to a file without one. It stays through reloads.
-struct FramingCamera;
+/// The action that brings the framing camera back.
+const RESET_VIEW: &str = "reset_view";
+
+/// The camera that was added to a file without one. It stays through reloads.
+#[derive(Clone, Copy)]
+struct FramingCamera {
+    /// The middle and the radius of the sphere that it has in view.
+    center: Vec3,
+    radius: f32,
+    /// From where that sphere just fits in the frame.
+    distance: f32,
+    orbits: bool,
+}
+
+impl FramingCamera {
+    fn home(&self) -> Vec3 {
+        self.center + VANTAGE.normalize() * self.distance
+    }
+}
 
 pub(super) fn after_load<S: ?Sized>(ctx: &mut Context<S>, scene: &LoadedScene) {
     if scene.is_model {
@@ -33,6 +51,30 @@ pub(super) fn after_load<S: ?Sized>(ctx: &mut Context<S>, scene: &LoadedScene) {
         light_as_studio(&mut ctx.environment);
     }
     provide_camera(ctx, scene);
+}
+
+/// Brings the framing camera back when the player asks, and follows the shape of the window.
+pub(super) fn keep_framed<S: ?Sized>(ctx: &mut Context<S>) {
+    if ctx.viewed_scene.is_none() {
+        return;
+    }
+    let size = ctx.size();
+    let mut cameras =
+        ctx.world.query_mut::<(Entity, &mut FramingCamera, &mut Transform)>().into_iter();
+    let Some((camera, framing, transform)) = cameras.next() else { return };
+
+    // A camera that has been flown is somewhere inside the scene, and must stay there.
+    let follows_window = framing.orbits || transform.position == framing.home();
+    let distance = distance_to_fit(framing.radius, size);
+    if follows_window && distance != framing.distance {
+        let offset = (transform.position - framing.center) * (distance / framing.distance);
+        framing.distance = distance;
+        transform.position = if framing.orbits { framing.center + offset } else { framing.home() };
+    }
+    if ctx.input.pressed(RESET_VIEW) {
+        let orbits = framing.orbits;
+        frame_everything(ctx, camera, orbits);
+    }
 }
 
 /// Lets the file's camera be flown, or adds one if it has none.
@@ -43,7 +85,13 @@ pub(super) fn provide_camera<S: ?Sized>(ctx: &mut Context<S>, scene: &LoadedScen
     }
     match Eye::find(&ctx.world) {
         Some(eye) if scene.entities.contains(&eye.entity) => let_fly(ctx, eye.entity),
-        None if !scene.entities.is_empty() => spawn_framing_camera(ctx),
+        None if !scene.entities.is_empty() => {
+            if ctx.input.binding(RESET_VIEW).is_none() {
+                ctx.input.bind(RESET_VIEW, Key::H | Key::Home);
+            }
+            let camera = ctx.world.spawn(());
+            frame_everything(ctx, camera, scene.is_model);
+        }
         _ => {}
     }
 }
@@ -64,16 +112,29 @@ fn let_fly<S: ?Sized>(ctx: &mut Context<S>, camera: Entity) {
     }
 }
 
-/// Spawns a camera that has the sphere around every mesh in view, wherever animations take it.
-fn spawn_framing_camera<S: ?Sized>(ctx: &mut Context<S>) {
+/// Makes `entity` a camera that has the sphere around every mesh in view, wherever animations take it.
+fn frame_everything<S: ?Sized>(ctx: &mut Context<S>, entity: Entity, orbits: bool) {
     let bounds = swept_bounds(ctx);
-    let (radius, (width, height)) = (radius(bounds), ctx.size());
-    let slope = (width as f32 / height as f32).min(1.0) / Camera::default().zoom();
-    let distance = radius * libm::hypotf(1.0, slope) / slope;
+    let radius = radius(bounds);
+    let distance = distance_to_fit(radius, ctx.size());
+    let framing = FramingCamera { center: bounds.center(), radius, distance, orbits };
     let camera = Camera::default().with_range(radius / 100.0, distance + radius * 100.0);
-    let mut transform = Transform::from_position(bounds.center() + VANTAGE.normalize() * distance);
+    let mut transform = Transform::from_position(framing.home());
     transform.look_along(-VANTAGE);
-    ctx.world.spawn((transform, camera, FlyControl::new(radius), ViewerControl, FramingCamera));
+    _ = ctx.world.insert(entity, (transform, camera, framing, ViewerControl));
+    if orbits {
+        let distances = radius / 20.0..=radius * 50.0;
+        let orbit = OrbitControl::around(framing.center).with_distance_limits(distances);
+        _ = ctx.world.insert_one(entity, orbit);
+    } else {
+        _ = ctx.world.insert_one(entity, FlyControl::new(radius));
+    }
+}
+
+/// How far a sphere's middle is from a camera when it just fits the frame's shorter side.
+fn distance_to_fit(radius: f32, (width, height): (u32, u32)) -> f32 {
+    let slope = (width as f32 / height as f32).min(1.0) / Camera::default().zoom();
+    radius * libm::hypotf(1.0, slope) / slope
 }
 
 fn radius(bounds: Aabb) -> f32 {

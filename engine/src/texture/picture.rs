@@ -15,7 +15,8 @@ use crate::limits;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Filter {
-    /// Bilinear with mip levels: smooth close up, and free of shimmer far away.
+    /// Smooth close up, and free of shimmer far away. It is brilinear: two mip levels are mixed only near
+    /// where they meet.
     #[default]
     Linear,
     /// The one texel under the pixel, for pixel art.

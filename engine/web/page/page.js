@@ -10,6 +10,9 @@ const LOCK_PATIENCE = 1000;
 const state = document.documentElement.dataset;
 const canvas = document.querySelector("canvas");
 const painter = canvas.getContext("2d", { alpha: false });
+// A page of the same site that holds this one in a frame can give it `files` and `flags`, and hear of
+// its problems through `onWarning` and `onFailure`.
+const host = frameElement?.cubelet ?? {};
 let flags = [];
 let lastError = "The game's main function ended without calling App::launch.";
 let wantsCursor = false;
@@ -23,6 +26,7 @@ function show(newState, text) {
   state.state = newState;
   document.getElementById("message").textContent = text;
   if (newState !== "running") document.exitPointerLock?.();
+  if (newState === "failed") host.onFailure?.(text);
 }
 
 // A browser refuses unless the player has just clicked or pressed a key, so each click tries again.
@@ -53,6 +57,7 @@ globalThis.cubelet = {
   flags: () => flags,
   canvas: () => canvas,
   setTitle: (title) => (document.title = title),
+  warn: (text) => (console.warn(text), host.onWarning?.(text)),
   noteError: (text) => (lastError = text),
   isCursorLocked: () => document.pointerLockElement === canvas,
   awaitsLock: () => performance.now() - askedForLockAt < LOCK_PATIENCE,
@@ -113,10 +118,8 @@ async function start() {
   const downloads = [download("game_bg.wasm", count), ...Array.from({ length: 6 }, downloadFiles)];
   const [module] = await Promise.all(downloads);
 
-  // A page of the same site that holds this one in a frame can give it files and flags.
-  const given = frameElement?.cubelet;
-  for (const file of given?.files ?? []) files.add(file.name, new Uint8Array(await file.arrayBuffer()));
-  flags = given?.flags ?? page.flags;
+  for (const file of host.files ?? []) files.add(file.name, new Uint8Array(await file.arrayBuffer()));
+  flags = host.flags ?? page.flags;
   files.openStorage(page.name);
 
   const game = await importFresh("game.js");

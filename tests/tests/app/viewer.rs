@@ -1,5 +1,5 @@
 use cubelet::prelude::*;
-use cubelet_tests::{Studio, stderr, succeed};
+use cubelet_tests::{Studio, root, stderr, succeed};
 use image::RgbImage;
 
 use crate::{FRAME, position};
@@ -96,4 +96,72 @@ fn the_framing_camera_gives_way_to_one_added_to_the_file() {
     studio.write("scene.json", Studio::SCENE);
     assert_eq!(app.reload_scenes(), Ok(true));
     assert_eq!((app.world.len(), position(&app, app.camera().unwrap()).z), (5, 6.0));
+}
+
+#[test]
+fn a_model_is_orbited_zoomed_and_brought_back() {
+    let mut options = Options::default();
+    options.headless = true;
+    options.frames = Some(0);
+    options.size = (96, 54);
+    options.scene = Some(root().join("assets/models/robot.glb"));
+    let mut app = App::with_options((), options).unwrap();
+    app.run().unwrap();
+    let camera = app.camera().unwrap();
+    let center = app.world.get::<&OrbitControl>(camera).unwrap().center;
+    let home = position(&app, camera);
+
+    app.input.press(MouseButton::Left);
+    app.input.set(MouseAxis::X, 300.0);
+    app.step(FRAME).unwrap();
+    let turned = position(&app, camera);
+    assert!(turned.distance(home) > 1.0);
+    assert!((turned.distance(center) - home.distance(center)).abs() < 1e-3);
+    app.input.set(MouseAxis::Wheel, 5.0);
+    app.step(FRAME).unwrap();
+    assert!(position(&app, camera).distance(center) < 0.7 * home.distance(center));
+
+    app.input.tap(Key::H);
+    app.step(FRAME).unwrap();
+    assert!(position(&app, camera).distance(home) < 0.02);
+}
+
+/// The last picture of a recording of the robot in the sample, with a frame for each list of events.
+fn robot_after(frames: &[&[InputEvent]], size: [u32; 2], menus: bool) -> RgbImage {
+    let header = serde_json::json!({
+        "version": 1, "seed": 0, "size": [320, 180], "flags": {"menus": menus.to_string()},
+        "scene": root().join("assets/models/robot.glb"),
+        "backface_culling": true, "frustum_culling": true, "occlusion_culling": true,
+    });
+    let frame = |input| serde_json::json!({"seconds": 0.1, "size": size, "input": input});
+    let frames = String::from_iter(frames.iter().map(|input| format!("{}\n", frame(input))));
+    let studio = Studio::default();
+    studio.write("run", format!("{header}\n{frames}"));
+    succeed(&mut studio.game("--replay run --headless --screenshot s.png"));
+    studio.picture("s.png")
+}
+
+#[test]
+fn the_games_keys_do_nothing_to_a_model_and_its_clips_can_be_chosen() {
+    let after = |keys: &[Key]| {
+        let presses = Vec::from_iter(keys.iter().map(|&key| InputEvent::Key(key, true)));
+        robot_after(&[&[], &presses, &[], &[], &[]], [320, 180], false)
+    };
+    let untouched = after(&[]);
+    assert!(after(&[Key::Space, Key::W, Key::V, Key::P, Key::Tab, Key::Digit1]) == untouched);
+    assert!(after(&[Key::N]) != untouched);
+    assert!(robot_after(&[&[][..]; 5], [320, 180], true) != untouched, "the controls are named");
+}
+
+#[test]
+fn a_window_that_turns_upright_shows_the_model_as_one_that_began_so() {
+    let studio = Studio::default();
+    let mut game = studio.game("--headless --frames 0 --size 60x180 --screenshot s.png --scene");
+    succeed(game.arg(root().join("assets/models/robot.glb")));
+    let expected = studio.picture("s.png");
+    let found = robot_after(&[&[]], [60, 180], false);
+    // The clip has run on for a tenth of a second.
+    let changed =
+        found.pixels().zip(expected.pixels()).filter(|(one, other)| one[0].abs_diff(other[0]) > 8);
+    assert!(changed.count() < 400);
 }

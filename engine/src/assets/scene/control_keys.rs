@@ -14,7 +14,7 @@ use crate::error::Result;
 use crate::geometry::Aabb;
 use crate::input::{FlyControl, FollowControl, OrbitControl};
 
-/// Marks a [`FlyControl`] that is there only so that a scene can be looked at. It is not saved.
+/// Marks a camera's control that is there only so that a file can be looked at. It is not saved.
 pub(crate) struct ViewerControl;
 
 #[derive(Deserialize, Serialize)]
@@ -92,6 +92,10 @@ impl ComponentKeys for OrbitKeys {
         control.player = player(self.player)?;
         control.bounds = self.bounds.map(|corners| Aabb::around(corners.map(|Json(it)| it)));
         Ok(control)
+    }
+
+    fn saved(control: &OrbitControl, saving: &mut Saving<'_, '_>) -> Result<Option<Self>> {
+        Ok((!saving.entity.has::<ViewerControl>()).then(|| Self::of(control)))
     }
 }
 

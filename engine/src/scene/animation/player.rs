@@ -203,6 +203,11 @@ impl AnimationPlayer {
         self.is_layered = false;
     }
 
+    /// The names of the model's animations, in the file's order.
+    pub fn animations(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.repertoire.clips.iter().map(|clip| clip.name.as_str())
+    }
+
     /// The name of the animation that is playing, or has finished and is being held.
     pub fn current(&self) -> Option<&str> {
         Some(&self.repertoire.clips[self.base.head?.clip].name)
