@@ -7,6 +7,8 @@ const NOT_FOUND = ": no such file came with the page";
 const WHEEL_PIXELS_A_FACTOR_OF_E = 1160;
 // It rounds a larger turn to whole notches.
 const LARGEST_FINE_TURN = 80;
+// The names of further missing files are only among the notes.
+const MOST_NAMES = 3;
 
 const element = (id) => document.getElementById(id);
 const baseName = (path) => path.slice(path.lastIndexOf("/") + 1);
@@ -62,7 +64,7 @@ function view() {
 }
 
 function onWarning(text) {
-  if (text.endsWith(NOT_FOUND)) return noteMissing(text, "is shown without");
+  if (text.endsWith(NOT_FOUND)) noteMissing(text, "is shown without");
   const note = Object.assign(document.createElement("li"), { textContent: text });
   element("notes").querySelector("ul").append(note);
 }
@@ -78,7 +80,9 @@ function onFailure(text) {
 // A message is places and then a cause, with colons between them. The last place is the file.
 function noteMissing(text, consequence) {
   missing.add(baseName(text.slice(0, -NOT_FOUND.length).split(": ").at(-1)));
-  const names = new Intl.ListFormat("en").format([...missing].map((name) => `“${name}”`));
+  const listed = [...missing].slice(0, MOST_NAMES).map((name) => `“${name}”`);
+  if (missing.size > MOST_NAMES) listed.push(`${missing.size - MOST_NAMES} more`);
+  const names = new Intl.ListFormat("en").format(listed);
   const [verb, pronoun] = missing.size > 1 ? ["were", "them"] : ["was", "it"];
   element("problem").textContent =
     `The model ${consequence} ${names}, which ${verb} not among your files. ` +

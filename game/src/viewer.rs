@@ -7,6 +7,13 @@ use cubelet::prelude::*;
 /// How far a pixel of dragging turns the model, against an arrow key that is held for a second.
 const TURN_A_PIXEL: f32 = 0.004;
 const SECONDS_TO_FADE: f32 = 0.2;
+/// The rows of the list of clips. A model with fewer clips needs no list.
+const LIST_ROWS: usize = 6;
+
+struct Viewer {
+    has_panel: bool,
+    shows_list: bool,
+}
 
 pub fn is_model(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();
@@ -19,7 +26,7 @@ pub fn launch(mut options: Options) -> Result {
         options.flags.entry("menus".into()).or_insert("true".into());
     }
     let has_menus = options.flag("menus")? == Some(true);
-    let mut app = App::with_options((), options)?;
+    let mut app = App::with_options(Viewer { has_panel: has_menus, shows_list: false }, options)?;
     bind(&mut app.input);
     if let Some(file) = app.options().flag::<PathBuf>("bindings")? {
         app.input.load_bindings(file)?;
@@ -27,7 +34,7 @@ pub fn launch(mut options: Options) -> Result {
     if let Some(file) = app.options().flag::<PathBuf>("save-bindings")? {
         return app.input.save_bindings(file);
     }
-    app.add_system(Stage::Update, move |ctx| choose_clip(ctx, has_menus));
+    app.add_system(Stage::Update, choose_clip);
     app.add_system(Stage::Update, crate::title::system());
     // In a browser, the page around the viewer names the controls.
     if has_menus && !cfg!(target_family = "wasm") {
@@ -45,7 +52,7 @@ fn bind(input: &mut Input) {
     input.bind("next_clip", Key::N | PadButton::North);
 }
 
-fn choose_clip(ctx: &mut Context, has_panel: bool) -> Result {
+fn choose_clip(ctx: &mut Context<Viewer>) -> Result {
     let Some(player) = ctx.world.query_mut::<&mut AnimationPlayer>().into_iter().next() else {
         return Ok(());
     };
@@ -58,14 +65,20 @@ fn choose_clip(ctx: &mut Context, has_panel: bool) -> Result {
     if ctx.input.pressed("next_clip") {
         chosen = (chosen + 1) % clips.len();
     }
-    if has_panel {
+    if ctx.state.has_panel {
         ctx.ui.panel("").anchor(Anchor::Bottom).width(560.0);
+        if clips.len() > LIST_ROWS {
+            if ctx.state.shows_list {
+                ctx.ui.list(&mut chosen, &clips, LIST_ROWS);
+            }
+            ctx.ui.checkbox("List all clips", &mut ctx.state.shows_list);
+        }
         ctx.ui.choice(format_args!("Clip {}/{}", chosen + 1, clips.len()), &mut chosen, &clips);
     }
     player.cross_fade(&clips[chosen], SECONDS_TO_FADE)
 }
 
-fn show_help(ctx: &mut Context) {
+fn show_help(ctx: &mut Context<Viewer>) {
     let Context { hud, input, .. } = ctx;
     let [reset, next] = ["reset_view", "next_clip"].map(|action| input.hint(action));
     let help = format_args!("Drag turns · Wheel zooms · {reset} resets · {next} next clip");

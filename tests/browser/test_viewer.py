@@ -13,6 +13,11 @@ from selenium.webdriver.support.select import Select
 from browser import ROOT, BrowserTest, wait_for
 
 MARKUP = "<img src=x onerror=alert(1)> #?%"
+# A slow machine would otherwise draw smaller, and pictures of one view would differ.
+FULL_SIZE = """
+    const host = frameElement?.cubelet;
+    if (host) host.flags = [host.flags[0], "--target-rate=0"];
+"""
 FIXTURES = ROOT / "tests/fixtures/scene-v1"
 SQUARE = (
     "mtllib square.mtl\nusemtl a\nv 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1 4/1\n"
@@ -40,6 +45,7 @@ class Viewer(BrowserTest):
     def setUp(self) -> None:
         super().setUp()
         self.resize(480, 400)
+        self.before_each_page(FULL_SIZE)
         self.browser.get(f"{self.address}/viewer.html")
 
     def write(self, name: str, contents: bytes) -> Path:
@@ -166,7 +172,7 @@ class Viewer(BrowserTest):
         models.select_by_index(1)
         self.enter_frame()
         self.assertGreater(self.model_area(), 100)
-        self.assertEqual(self.js("return cubelet.flags()"), ["--scene=my models/tree.glb"])
+        self.assertEqual(self.js("return cubelet.flags()[0]"), "--scene=my models/tree.glb")
 
     def test_a_missing_buffer_is_named_and_can_be_added(self) -> None:
         self.drop(FIXTURES / "arm.gltf")
@@ -179,6 +185,11 @@ class Viewer(BrowserTest):
     def test_a_missing_texture_is_named_as_text(self) -> None:
         self.show(*self.square("maps/<img src=x>.png"))
         self.assertIn("is shown without “<img src=x>.png”", self.text_of("problem"))
+
+    def test_many_missing_textures_are_counted(self) -> None:
+        maps = [f"{key} {key}.png" for key in ("map_Ke", "map_d", "norm", "map_Pr")]
+        self.show(*self.square("\n".join(["a.png", *maps])))
+        self.assertIn("and 2 more, which were not", self.text_of("problem"))
 
     def test_a_click_on_the_panel_plays_the_next_clip(self) -> None:
         # The two clips hold the arm still, in two poses.
