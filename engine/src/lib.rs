@@ -87,7 +87,7 @@ pub use error::{Error, Result};
 pub use frame::Frame;
 pub use geometry::Aabb;
 pub use input::{
-    Control, Controls, Drag, FlyControl, FollowControl, Input, InputEvent, Key, Modifier,
+    Control, Controls, Device, Drag, FlyControl, FollowControl, Input, InputEvent, Key, Modifier,
     MouseAxis, MouseButton, OrbitControl, PadAxis, PadButton, Rumble, Signal,
 };
 pub use material::{AlphaMode, MapKind, Material, TextureMap};
@@ -112,7 +112,7 @@ pub use shader::{PostEffect, Shader, ShaderParameters};
 pub use simd::SimdLevel;
 pub use texture::{Filter, Panorama, Texture, Wrap};
 pub use transform::Transform;
-pub use ui::{Menu, Skin, Theme, Ui};
+pub use ui::{Menu, Skin, Theme, TouchControl, Ui};
 
 /// Everything a game usually names: `use cubelet::prelude::*;`.
 pub mod prelude {

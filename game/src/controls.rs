@@ -30,6 +30,15 @@ pub const LABELS: [(&str, &str); 24] = [
     ("freeze_culling", "Freeze culling"),
 ];
 
+/// The engine shows these only to a player who touches the screen.
+pub fn for_fingers<S>(ctx: &mut Context<S>) {
+    ctx.ui.touch_stick("move_right", "move_forward");
+    ctx.ui.touch_button("shoot", "Shoot");
+    ctx.ui.touch_button("boost", "Boost").radius(44.0).offset(vec2(-12.0, -136.0));
+    let pause = ctx.ui.touch_button("pause", "Pause");
+    pause.radius(40.0).anchor(Anchor::TopLeft).offset(Vec2::splat(-12.0));
+}
+
 pub fn bind(input: &mut Input) {
     input.bind("shoot", Key::F | MouseButton::Left | PadButton::West | PadButton::RightThumb);
     input.bind("add_cube", Key::Space | PadButton::South);

@@ -1,6 +1,7 @@
 //! The field: ribbons of cubes that wind round a ring-shaped course, under an evening sky.
 
 use std::f32::consts::TAU;
+use std::ops::Range;
 
 use cubelet::prelude::*;
 
@@ -9,6 +10,8 @@ const RING: f32 = 75.0;
 const DEPTH: f32 = 20.0;
 /// The radius of the free way through the middle.
 const WAY: f32 = 8.0;
+/// The part of that depth in which the player meets the field's edge.
+const EDGE: Range<f32> = 0.15..0.7;
 /// Cubes in a field of size 1. With more the field grows, so that they stay as far apart.
 const CUBES_AT_SIZE_1: f32 = 20_000.0;
 /// Each ribbon's colour, on its inside and its outside.
@@ -25,12 +28,35 @@ pub struct Golden;
 /// A cube that a shot breaks.
 pub struct Breakable;
 
+/// Where a point lies in the field.
+pub struct Bearings {
+    /// The direction of the course there.
+    pub along: Vec3,
+    /// The direction away from the middle of the free way.
+    pub outward: Vec3,
+    /// It is 0 in the free way and well into the cubes, and rises to 1 before they end.
+    pub edge: f32,
+}
+
+pub fn bearings(point: Vec3, cubes: u32) -> Bearings {
+    let size = size(cubes);
+    let from_hub = point + Vec3::X * RING * size;
+    let spoke = from_hub.with_y(0.0).normalize_or(Vec3::X);
+    let aside = from_hub - spoke * RING * size;
+    let depth = (aside.length() - WAY) / (DEPTH * size);
+    Bearings {
+        along: Vec3::Y.cross(spoke),
+        outward: aside.normalize_or_zero(),
+        edge: ((depth - EDGE.start) / (EDGE.end - EDGE.start)).clamp(0.0, 1.0),
+    }
+}
+
 /// How many of a field's cubes are golden.
 pub fn golden_among(cubes: u32) -> u32 {
     cubes.min(12)
 }
 
-/// Spawns the light and `cubes` cubes, and returns a camera that sees them all.
+/// Spawns `cubes` cubes, and returns a camera that sees them all.
 pub fn spawn(
     world: &mut World,
     environment: &mut Environment,
@@ -42,8 +68,6 @@ pub fn spawn(
     environment.sky = Some(Sky::new(Color::hex(0x080a24), haze, Color::hex(0x0c0a20)));
     environment.fog = Some(Fog::new(haze, 20.0, 190.0 * size));
     environment.ambient = Color::rgb(0.14, 0.15, 0.28);
-    let sun = Sun::shining(vec3(-0.6, -0.7, -0.4)).with_light(Color::hex(0xffe8cc), 1.1);
-    world.spawn((Transform::IDENTITY, sun));
     spawn_gold(world, golden_among(cubes), size);
     spawn_ribbons(world, cubes - golden_among(cubes), size, random);
     Camera::perspective(70f32.to_radians()).with_range(0.1, 1000.0 * size)
@@ -58,8 +82,20 @@ fn spawn_gold(world: &mut World, count: u32, size: f32) {
         let aside = Vec2::from_angle(2.7 + index as f32 * 2.4) * WAY * 0.6;
         let place =
             Transform::from_position(on_course(laps, aside, size)).with_scale(Vec3::splat(2.0));
-        world.spawn((place, Mesh::cube(), shine.clone(), tint, spin, Collider::cube(), Golden));
+        let shine = shine.clone();
+        world.spawn((place, Mesh::cube(), shine, halo(), tint, spin, Collider::cube(), Golden));
     }
+}
+
+/// One particle that stays where it is. It glows for far less work than bloom, which takes the whole frame.
+fn halo() -> Emitter {
+    Emitter::burst(1)
+        .with_lifetime(f32::MAX..f32::MAX)
+        .with_spread(0.0)
+        .with_sizes([9.0])
+        .with_colors([Color::rgba(1.0, 0.5, 0.06, 0.8)])
+        .with_softness(2.0)
+        .with_additive(true)
 }
 
 fn spawn_ribbons(world: &mut World, count: u32, size: f32, random: &mut Random) {

@@ -4,8 +4,10 @@
 mod building;
 mod controls;
 mod field;
+mod flight;
 mod hud;
 mod menus;
+mod preferences;
 mod round;
 mod shooting;
 mod sounds;
@@ -19,11 +21,15 @@ use std::path::PathBuf;
 use cubelet::limits;
 use cubelet::prelude::*;
 
-const CUBES: u32 = 20_000;
+use crate::preferences::Preferences;
 
 fn main() -> Result {
     let mut options = Options::from_args_with([
-        Flag::value::<CubeCount>("cubes", "N", "How many cubes the game has [default: 20000]"),
+        Flag::value::<CubeCount>(
+            "cubes",
+            "N",
+            "How many cubes the game has [default: as in Settings, 20000]",
+        ),
         Flag::value::<bool>(
             "menus",
             "BOOL",
@@ -40,16 +46,24 @@ fn main() -> Result {
         return viewer::launch(options);
     }
     if options.scene.is_some() {
-        return launch(App::with_options((), options)?, |_| Ok(()));
+        let mut app = App::with_options((), options)?;
+        controls::bind(&mut app.input);
+        return launch(app, |_| Ok(()));
     }
-    // A recording keeps the flag, so that it replays alike with a window and without.
-    if !options.headless && options.replay.is_none() {
+    // A recording keeps the flags, so that it replays alike with a window and without.
+    let has_player = !options.headless && options.replay.is_none();
+    if has_player {
         options.flags.entry("menus".into()).or_insert("true".into());
+        Preferences::load_into(&mut options)?;
     }
-    let cubes = options.flag("cubes")?.map_or(CUBES, |CubeCount(cubes)| cubes);
-    let mut app = round::app(options, cubes)?;
+    let preferences = Preferences::of(&options)?;
+    let cubes = options.flag("cubes")?.map_or(preferences.cubes, |CubeCount(cubes)| cubes);
+    let mut app = round::app(options, cubes, preferences)?;
     if app.options().flag("menus")? == Some(true) {
         menus::add(&mut app);
+    }
+    if has_player {
+        preferences::keep(&mut app);
     }
     launch(app, print_score)
 }
@@ -74,7 +88,6 @@ fn print_score(app: &mut App<round::Round>) -> Result {
 
 /// Adds what the game and the viewer have in common, and runs either.
 fn launch<S: 'static>(mut app: App<S>, at_end: fn(&mut App<S>) -> Result) -> Result {
-    controls::bind(&mut app.input);
     if let Some(file) = app.options().flag::<PathBuf>("bindings")? {
         app.input.load_bindings(file)?;
     }

@@ -261,12 +261,17 @@ class Playing(BrowserTest):
     def test_a_pad_that_is_unplugged_stays_away(self) -> None:
         self.open("--cubes 0 --menus false")
         self.wait_frames()
-        without = self.canvas().crop((0, 180, 320, 200)).tobytes()
-        for script, is_there in [(PAD, True), ("navigator.getGamepads = () => [null]", False)]:
+        without = self.canvas().crop((0, 130, 320, 200)).tobytes()
+        self.js(PAD)
+        self.wait_frames()
+        for script, is_there in [
+            ("pad.buttons[10] = { pressed: true, value: 1 }", True),
+            ("navigator.getGamepads = () => [null]", False),
+        ]:
             self.js(script)
             self.wait_frames(10)
-            # The line of controls shows those of a pad while there is one.
-            self.assertEqual(self.canvas().crop((0, 180, 320, 200)).tobytes() != without, is_there)
+            # The hints name a pad's controls while that is in use.
+            self.assertEqual(self.canvas().crop((0, 130, 320, 200)).tobytes() != without, is_there)
 
     def test_a_gamepad_flies(self) -> None:
         self.before_each_page(PAD)

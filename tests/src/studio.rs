@@ -12,11 +12,16 @@ use crate::game::{game, read_json, test_game};
 use crate::process::wait_for;
 
 /// A temporary folder that holds `scene.json`: three lit cubes before a camera at (0, 0, 6).
-pub struct Studio(TempDir);
+pub struct Studio {
+    folder: TempDir,
+    /// Where a game that is run here keeps its player's files.
+    home: TempDir,
+}
 
 impl Default for Studio {
     fn default() -> Self {
-        let studio = Self(TempDir::new().expect("there is a folder for temporary files"));
+        let temporary = || TempDir::new().expect("there is a folder for temporary files");
+        let studio = Self { folder: temporary(), home: temporary() };
         studio.write("scene.json", Self::SCENE);
         studio
     }
@@ -43,13 +48,26 @@ impl Studio {
     }
 
     fn prepare(&self, mut game: Command, flags: &str) -> Command {
-        game.current_dir(self.0.path()).args(flags.split_whitespace());
+        game.current_dir(self.folder.path()).args(flags.split_whitespace());
+        game.envs(self.player_variables());
         game
+    }
+
+    /// Variables that keep a game from the settings of whoever runs the tests.
+    pub fn player_variables(&self) -> [(&'static str, PathBuf); 3] {
+        let home = self.home.path();
+        [("XDG_DATA_HOME", home.into()), ("APPDATA", home.into()), ("HOME", home.into())]
+    }
+
+    /// The file in which the sample keeps its settings.
+    pub fn preferences_path(&self) -> PathBuf {
+        let data = if cfg!(target_os = "macos") { "Library/Application Support" } else { "" };
+        self.home.path().join(data).join("cubelet-game/preferences.json")
     }
 
     /// The path of a file in the folder.
     pub fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
+        self.folder.path().join(name)
     }
 
     /// Writes a file, and returns its path.
@@ -60,7 +78,7 @@ impl Studio {
 
     /// The names of the files in the folder, in order.
     pub fn names(&self) -> Vec<String> {
-        let files = fs::read_dir(self.0.path()).expect("the folder exists").flatten();
+        let files = fs::read_dir(self.folder.path()).expect("the folder exists").flatten();
         let mut names = Vec::from_iter(files.map(|it| it.file_name().to_string_lossy().into()));
         names.sort();
         names

@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use cubelet::glam::{Vec3, vec3};
 use cubelet::{InputEvent, Key, PadAxis, PadButton, SimdLevel};
 use cubelet_tests::{Studio, root, stderr, succeed};
 use image::RgbImage;
@@ -29,6 +30,10 @@ impl Ending {
         let sound = hound::WavReader::open(studio.path("a.wav")).unwrap().into_samples();
         let sound = sound.map(Result::unwrap).collect();
         Self { said: String::from_utf8(said).unwrap(), stats, picture, sound }
+    }
+
+    fn vector(&self, name: &str) -> Vec3 {
+        Vec3::from_array(serde_json::from_value(self.stats[name].clone()).unwrap())
     }
 
     fn cubes(&self) -> u64 {
@@ -251,5 +256,139 @@ fn a_player_rebinds_the_game_through_a_file() {
         studio.write("run", format!("{header}{frame}\n"));
         succeed(&mut studio.game("--replay run --headless --stats s"));
         assert_eq!(studio.json("s")["triangles"], triangles);
+    }
+}
+
+#[test]
+fn flying_straight_stays_among_the_cubes_and_the_camera_never_jumps() {
+    let full_speed = [Key::W, Key::ShiftLeft].map(|key| InputEvent::Key(key, true));
+    let [look_up, level] = key(Key::ArrowUp);
+    let flights = [(&level, &full_speed[..]), (&look_up, &full_speed)];
+    let rise = [InputEvent::Key(Key::E, true)];
+    for (look, push) in flights.into_iter().chain([(&level, &rise[..])]) {
+        let after = |tenths| play(&[(&[*look], 8), (&[level], 1), (push, tenths)]);
+        for tenths in [4, 100] {
+            let [from, to] = [tenths, tenths + 1].map(|it| after(it).vector("camera_position"));
+            assert!(from.distance(to) <= 5.61, "{from} to {to}");
+            // The cubes lie within 28 of a circle of radius 75.
+            let from_hub = to + vec3(75.0, 0.0, 0.0);
+            let from_circle = (from_hub.with_y(0.0).length() - 75.0).hypot(to.y);
+            assert!(from_circle < 28.0, "{to}");
+        }
+    }
+    let [one, next] = [100, 101].map(|tenths| play(&[(&full_speed, tenths)]));
+    assert!(one.vector("camera_position").distance(next.vector("camera_position")) > 5.0);
+    assert!(one.vector("camera_forward").angle_between(next.vector("camera_forward")) < 0.15);
+}
+
+#[test]
+fn an_arrow_points_to_the_nearest_gold_when_that_is_out_of_sight() {
+    let gold_pixels_left_and_right = |turn: Key| {
+        let header = play_through().lines().next().unwrap().replace("2000", "1");
+        let frame = |seconds: f32| json!({"seconds": seconds, "size": [640, 360], "input": [InputEvent::Key(turn, true)]});
+        let picture = Ending::of(&format!("{header}\n{}\n", frame(1.0)), "").picture;
+        [160..320, 320..480].map(|columns| {
+            let points = columns.flat_map(|x| (120..240).map(move |y| (x, y)));
+            points.filter(|&point| picture[point].0 == [0xff, 0xc6, 0x29]).count()
+        })
+    };
+    assert!(matches!(gold_pixels_left_and_right(Key::ArrowRight), [20.., 0]));
+    assert!(matches!(gold_pixels_left_and_right(Key::ArrowLeft), [0, 20..]));
+}
+
+#[test]
+fn fingers_fly_look_shoot_and_pause() {
+    use InputEvent::{Finger, FingerUp};
+    let play_upright = |beats: &[&[InputEvent]]| {
+        let mut recording = play_through().lines().next().unwrap().to_owned();
+        for input in [&[][..]].iter().chain(beats) {
+            recording +=
+                &format!("\n{}", json!({"seconds": 0.1, "size": [390, 844], "input": input}));
+        }
+        Ending::of(&recording, "")
+    };
+    let stick = Finger(1, 90.0, 690.0);
+    let both = play_upright(&[&[stick, Finger(2, 200.0, 400.0)], &[Finger(2, 260.0, 400.0)]]);
+    assert!(both.vector("camera_position").z < -2.0 && both.vector("camera_forward").x > 0.2);
+
+    let shoot = [Finger(3, 325.0, 778.0), FingerUp(3)];
+    assert!(play_upright(&[&key(Key::Space), &shoot]).said.starts_with("Score 5"));
+    let look = [Finger(3, 200.0, 400.0), FingerUp(3)];
+    assert_eq!(play_upright(&[&key(Key::Space), &look]).said, "");
+
+    let pause = [Finger(4, 45.0, 45.0), FingerUp(4)];
+    assert_eq!(play_upright(&[&pause, &[stick], &[]]).vector("camera_position"), Vec3::ZERO);
+}
+
+#[test]
+fn hints_follow_the_bindings_and_the_device_in_use() {
+    let studio = Studio::default();
+    let picture = |binding: &str, input: &[InputEvent]| {
+        let keys = studio.write("keys", format!(r#"{{"version": 1, "actions": {{{binding}}}}}"#));
+        let header = play_through().lines().next().unwrap().replace("2000", "0");
+        let frame = json!({"seconds": 0.1, "size": [640, 360], "input": input});
+        studio.write("run", format!("{header}\n{frame}\n"));
+        succeed(studio.game("--replay run --headless --screenshot s.png --bindings").arg(keys));
+        studio.picture("s.png")
+    };
+    let other_key = r#""restart": ["T", "pad.Select"]"#;
+    let on_pad = button(PadButton::Mode);
+    assert!(picture("", &[]) != picture(other_key, &[]));
+    assert!(picture("", &[]) != picture("", &on_pad));
+    assert!(picture("", &on_pad) == picture(other_key, &on_pad));
+}
+
+#[test]
+fn the_settings_choose_the_cubes_for_the_title_or_for_the_next_round() {
+    let fewest = "ArrowDown ArrowDown ArrowDown ArrowDown ArrowRight Escape";
+    assert_eq!(play_menus(&format!("ArrowDown Enter {fewest}")).cubes(), 2000);
+    let in_a_round = format!("Enter P ArrowDown ArrowDown Enter {fewest} Escape");
+    assert_eq!(play_menus(&in_a_round).cubes(), CUBES);
+    assert_eq!(play_menus(&format!("{in_a_round} R")).cubes(), 2000);
+}
+
+#[cfg(not(windows))]
+fn save_preferences(studio: &Studio, edit: impl Fn(String) -> String) -> String {
+    let text = edit(fs::read_to_string(root().join("tests/fixtures/preferences-v1.json")).unwrap());
+    fs::create_dir_all(studio.preferences_path().parent().unwrap()).unwrap();
+    fs::write(studio.preferences_path(), &text).unwrap();
+    text
+}
+
+/// Windows finds its folder for a player's files without any variable.
+#[cfg(not(windows))]
+#[test]
+fn saved_preferences_count_unless_headless_and_a_recording_keeps_them() {
+    let studio = Studio::default();
+    let saved = save_preferences(&studio, |text| text);
+    let cubes = |flags: &str| {
+        succeed(&mut studio.game(&format!("{flags} --size 8x8 --stats s")));
+        studio.json("s")["triangles"].as_u64().unwrap() / 12
+    };
+    assert_eq!(cubes("--frames 1 --headless"), 20_000);
+    assert_eq!(cubes("--frames 1 --cubes 7 --fullscreen"), 7);
+    assert_eq!(cubes("--frames 1 --menus false --record run"), 40);
+    assert_eq!(fs::read_to_string(studio.preferences_path()).unwrap(), saved);
+
+    save_preferences(&studio, |text| text.replace("40", "50").replace("\"J\"", "\"K\""));
+    let frame = json!({"seconds": 0.1, "size": [8, 8], "input": key(Key::J)});
+    studio.write("run", format!("{}{frame}\n", studio.text("run")));
+    assert_eq!(cubes("--replay run --headless"), 41);
+    assert_eq!(cubes("--replay run"), 41);
+}
+
+#[cfg(not(windows))]
+#[test]
+fn preferences_that_do_not_load_are_named_and_kept() {
+    let studio = Studio::default();
+    for (good, bad, complaint) in [
+        ("\"version\": 1", "\"version\": 2", "version 2; this game reads 1"),
+        ("\"J\"", "\"Jay\"", "no control named \"Jay\""),
+        ("40", "-40", "line 4"),
+    ] {
+        let saved = save_preferences(&studio, |text| text.replace(good, bad));
+        let said = stderr(&succeed(&mut studio.game("--cubes 1 --frames 1 --size 8x8")));
+        assert!(said.contains("preferences.json") && said.contains(complaint), "{said}");
+        assert_eq!(fs::read_to_string(studio.preferences_path()).unwrap(), saved);
     }
 }

@@ -36,6 +36,7 @@ impl Session {
         pad.arg(studio.write("script", script.replace(", ", "\n"))).arg("--");
         pad.arg(game_binary()).args(GAME.split(' ')).arg(flag).current_dir(studio.path(""));
         pad.env("DISPLAY", server.display()).env_remove("WAYLAND_DISPLAY").envs(NO_SOUND_DEVICE);
+        pad.envs(studio.player_variables());
         let game = Running::start(pad.stderr(File::create(studio.path("stderr")).unwrap()));
         Self { game, server, studio }
     }
@@ -60,7 +61,9 @@ fn vector(value: &Value) -> Vec3 {
 #[test]
 #[ignore = "needs Xvfb, umockdev and Python"]
 fn a_pad_that_is_there_from_the_start_flies_the_camera_and_adds_a_cube() {
-    let script = "0 plug, 1 south 1, 1.1 south 0, 1.2 left_y 1, 1.2 right_trigger 1, 1.5 mode 1";
+    // It stops short of the field's edge, where the view would be turned.
+    let script = "0 plug, 1 south 1, 1.1 south 0, 1.2 left_y 1, 1.2 right_trigger 1, \
+        1.5 right_trigger 0, 1.5 left_y 0, 1.5 mode 1";
     let stats = Session::play(script).stop();
     let position = vector(&stats["camera_position"]);
     assert!(position.x.abs() < 0.01 && position.y > 1.0 && position.z < -1.0, "{position}");
@@ -81,6 +84,8 @@ fn a_pad_alone_rebinds_a_control_from_the_title_and_plays_with_it() {
     let script = format!("0 plug, {}, 5 left_bumper 1, 5 mode 1", steps.join(", "));
     let mut session = Session::play_with("--menus=true", &script);
     assert_eq!(session.stop()["triangles"], 101 * 12);
+    let saved = cubelet_tests::read_json(session.studio.preferences_path());
+    assert_eq!(saved["bindings"], serde_json::json!({"add_cube": ["Space", "pad.LeftBumper"]}));
 }
 
 #[test]

@@ -201,6 +201,7 @@ fn the_settings_switch_fullscreen_by_mouse_and_keys_and_a_replay_gives_the_same_
     desk.xdotool("windowactivate --sync WINDOW mousemove --window WINDOW 466 275 click 1");
     desk.xdotool("key Up Up Up Return");
     desk.wait_for_input("[2048,1200]");
+    assert_eq!(cubelet_tests::read_json(desk.studio.preferences_path())["fullscreen"], true);
     desk.xdotool("key Return");
     let is_back = || desk.studio.text("run").lines().last().unwrap().contains("[640,504]");
     wait_for("the old size", || is_back().then_some(()));

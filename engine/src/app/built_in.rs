@@ -1,5 +1,6 @@
 //! The engine's own systems. In a frame that is not drawn, they are given no pixels.
 
+use glam::UVec2;
 use hecs::Entity;
 
 use super::context::AnyContext;
@@ -111,6 +112,8 @@ fn skin(ctx: &mut AnyContext, pixels: &mut [u32]) {
 }
 
 fn draw(ctx: &mut AnyContext, pixels: &mut [u32]) {
+    let frame = UVec2::from(ctx.size).as_vec2();
+    ctx.ui.show_touch_controls(&mut ctx.input, &mut ctx.hud, frame);
     // Showing a menu also lays it out, which the next frame's input needs.
     ctx.ui.show(&mut ctx.hud, ctx.size);
     if !pixels.is_empty() {

@@ -48,6 +48,14 @@ impl<'a> Signal<'a> {
     pub(super) fn of_player(action: &'a str, player: Option<u8>) -> Self {
         Self(Subject::Action(action), player)
     }
+
+    /// Its action, unless it asks about a player who does not have the screen and the keyboard.
+    fn local_action(self) -> Option<&'a str> {
+        match self {
+            Self(Subject::Action(action), None | Some(0)) => Some(action),
+            _ => None,
+        }
+    }
 }
 
 impl<C: Into<Control>> From<C> for Signal<'_> {
@@ -91,7 +99,18 @@ impl Input {
     /// Whether it is down now.
     #[track_caller]
     pub fn held<'a>(&self, signal: impl Into<Signal<'a>>) -> bool {
-        self.controls(&signal.into()).any(|control| control.is_among(&self.held))
+        let signal = signal.into();
+        self.controls(&signal).any(|control| control.is_among(&self.held))
+            || self.is_held_by_finger(signal)
+    }
+
+    fn is_held_by_finger(&self, signal: Signal<'_>) -> bool {
+        signal.local_action().is_some_and(|action| self.touchscreen.holds(action))
+    }
+
+    fn was_flipped_by_finger(&self, signal: Signal<'_>, down: bool) -> bool {
+        let is_it = |&(action, way)| Some(action) == signal.local_action() && way == down;
+        self.changes().by_fingers.iter().any(is_it)
     }
 
     /// Whether it went down since the last frame, or in a fixed step since the last step. Each
@@ -100,11 +119,12 @@ impl Input {
     pub fn pressed<'a>(&self, signal: impl Into<Signal<'a>>) -> bool {
         let signal = signal.into();
         self.controls(&signal).any(|control| control.is_among(&self.changes().pressed))
+            || self.was_flipped_by_finger(signal, true)
             || (self.changes().cursor_freed && self.is_for_pausing(signal))
     }
 
     fn is_for_pausing(&self, signal: Signal<'_>) -> bool {
-        let Signal(Subject::Action(action), None | Some(0)) = signal else { return false };
+        let Some(action) = signal.local_action() else { return false };
         let original = self.defaults.get(action).map_or(&[][..], Controls::as_slice);
         action == "pause" || original.iter().any(|it| it.source == Source::Key(Key::Escape))
     }
@@ -115,7 +135,9 @@ impl Input {
     pub fn released<'a>(&self, signal: impl Into<Signal<'a>>) -> bool {
         let signal = signal.into();
         let came_up = |control: Control| control.is_among(&self.changes().released);
-        self.controls(&signal).any(came_up)
+        let is_lifted = self.was_flipped_by_finger(signal, false);
+        (self.controls(&signal).any(came_up) || is_lifted)
+            && (is_lifted || !self.is_held_by_finger(signal))
             && self.controls(&signal).all(|it| came_up(it) || !it.is_among(&self.held))
     }
 
@@ -123,8 +145,10 @@ impl Input {
     /// movement has no part in this; see [`Input::delta`].
     #[track_caller]
     pub fn axis<'a>(&self, signal: impl Into<Signal<'a>>) -> f32 {
-        let (mut sum, mut reach) = (0.0, 1f32);
-        for control in self.controls(&signal.into()) {
+        let signal = signal.into();
+        let mut sum = signal.local_action().map_or(0.0, |action| self.touchscreen.axis(action));
+        let mut reach = 1f32;
+        for control in self.controls(&signal) {
             let push = self.push(&control);
             if push != 0.0 {
                 sum += push * control.scale;

@@ -32,7 +32,7 @@ impl Input {
         (self.held, self.pads) = (devices.held, devices.pads);
         self.held.retain(|&touch| !spent.is_some_and(|spent| spent.is_among(&[touch])));
         for event in self.diverted.take().unwrap_or_default() {
-            self.send(event);
+            self.apply(event);
         }
     }
 

@@ -38,6 +38,11 @@ pub enum InputEvent {
     PadAxis(u8, PadAxis, f32),
     /// This character was typed, in the keyboard's own layout. It repeats while its key is held.
     Text(char),
+    /// The finger with this number came down or moved, and is this many pixels from the left and the top of
+    /// the frame. Where one stands in for the mouse, the game gets the mouse's events in place of these.
+    Finger(u64, f32, f32),
+    /// That finger came up.
+    FingerUp(u64),
 }
 
 impl InputEvent {
@@ -48,7 +53,9 @@ impl InputEvent {
 
     pub(crate) fn is_finite(self) -> bool {
         match self {
-            Self::Motion(x, y) | Self::Cursor(x, y) => x.is_finite() && y.is_finite(),
+            Self::Motion(x, y) | Self::Cursor(x, y) | Self::Finger(_, x, y) => {
+                x.is_finite() && y.is_finite()
+            }
             Self::Wheel(value) | Self::PadAxis(_, _, value) => value.is_finite(),
             _ => true,
         }

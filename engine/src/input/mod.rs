@@ -9,9 +9,11 @@ mod devices;
 mod diversion;
 mod drag;
 mod event;
+mod latest_device;
 pub(crate) mod rebinding;
 mod rumble;
 mod state;
+pub(crate) mod touch;
 mod typing;
 
 pub use actions::Signal;
@@ -22,5 +24,6 @@ pub(crate) use devices::Source;
 pub use devices::{Key, MouseAxis, MouseButton, PadAxis, PadButton};
 pub use drag::Drag;
 pub use event::InputEvent;
+pub use latest_device::Device;
 pub use rumble::Rumble;
 pub use state::Input;

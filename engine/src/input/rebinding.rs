@@ -1,9 +1,11 @@
 //! A player's changes to the bindings, and controls as a player knows them.
 
+use std::borrow::Cow;
 use std::fmt::{self, Display, Write};
 
 use super::control::{Control, Controls};
 use super::devices::{MouseAxis, PadAxis, Source};
+use super::latest_device::Device;
 use super::state::Input;
 
 impl Input {
@@ -15,7 +17,7 @@ impl Input {
 
     /// What the player presses for an action, in a player's words, such as `Space`, `Ctrl+Z` or
     /// `Left stick up`. It is the first such control on the kind of device that was pressed last, or else
-    /// on the other. A `-` before the name asks for the other direction of an axis.
+    /// on the other, and on a touchscreen the label of its on-screen control. A `-` before the name asks for the other direction of an axis.
     ///
     /// ```
     /// # use cubelet::prelude::*;
@@ -34,16 +36,23 @@ impl Input {
         if self.binding(action).is_none() {
             self.warn_of_unbound(action);
         }
+        if let Some(label) = self.touchscreen.label(action)
+            && self.device == Device::Touchscreen
+        {
+            return Hint::Label(label);
+        }
         let first = |is_pad, direction| Slot { action, direction, is_pad }.presses(self).next();
         // An action that is only ever pressed may have a control with a minus sign, such as the wheel's.
         let on = |is_pad| {
             first(is_pad, Some(direction)).or(first(is_pad, None).filter(|_| direction > 0.0))
         };
-        Hint(on(self.is_pad_latest).or(on(!self.is_pad_latest)))
+        let is_pad = self.device == Device::Pad;
+        on(is_pad).or(on(!is_pad)).map_or(Hint::Label("–".into()), Hint::Press)
     }
 
-    /// Changes the controls of an action that exists, and remembers the game's own.
-    pub(crate) fn rebind(&mut self, action: &str, controls: Controls) {
+    /// Gives an action the controls that a player has chosen, as a bindings file does.
+    /// [`Input::reset_bindings`] undoes it. An action that the game has not bound is skipped.
+    pub fn rebind(&mut self, action: &str, controls: Controls) {
         if let Some(binding) = self.actions.get_mut(action) {
             let before = std::mem::replace(binding, controls);
             self.defaults.entry(action.to_owned()).or_insert(before);
@@ -131,14 +140,17 @@ impl Press {
     }
 }
 
-/// A press, or a dash for an action that has no control.
-struct Hint(Option<Press>);
+/// A press, an on-screen control, or a dash for an action that has no control.
+enum Hint {
+    Press(Press),
+    Label(Cow<'static, str>),
+}
 
 impl Display for Hint {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.0 {
-            Some(press) => press.fmt(out),
-            None => out.write_str("–"),
+        match self {
+            Self::Press(press) => press.fmt(out),
+            Self::Label(label) => out.write_str(label),
         }
     }
 }

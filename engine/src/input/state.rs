@@ -11,13 +11,15 @@ use super::control::{Control, Controls};
 use super::devices::{Key, MouseAxis, MouseButton, PadAxis, PadButton, Source};
 use super::drag::Drags;
 use super::event::InputEvent;
+use super::latest_device::Device;
 use super::rumble::Rumble;
+use super::touch::Touchscreen;
 
 /// Worn sticks rest this far from the centre. Linux reports a far smaller figure for most pads.
 const STICK_DEAD_ZONE: f32 = 0.15;
 const TRIGGER_DEAD_ZONE: f32 = 0.05;
 /// An axis is pressed past the first and released below the second, so that it cannot flicker.
-const AXIS_PRESS: f32 = 0.5;
+pub(super) const AXIS_PRESS: f32 = 0.5;
 const AXIS_RELEASE: f32 = 0.4;
 /// No hand moves a mouse this far between two reports. A VM's tablet does: it reports its position,
 /// from 0 to 65535, as motion.
@@ -65,6 +67,8 @@ pub(super) struct Changes {
     /// How far each [`MouseAxis`] moved, under each chord.
     pub travel: Vec<(MouseAxis, Chord, f32)>,
     pub drags: Drags,
+    /// The actions that fingers have pressed (`true`) or released.
+    pub by_fingers: Vec<(&'static str, bool)>,
     pub cursor_freed: bool,
 }
 
@@ -73,6 +77,7 @@ impl Changes {
         self.pressed.clear();
         self.released.clear();
         self.travel.clear();
+        self.by_fingers.clear();
         self.drags.mark_seen();
         self.cursor_freed = false;
     }
@@ -114,8 +119,8 @@ pub struct Input {
     /// While a menu is open, the events that it has yet to read.
     pub(super) diverted: Option<Vec<InputEvent>>,
     pub(crate) claim: Claim,
-    /// Whether the latest press was on a pad.
-    pub(super) is_pad_latest: bool,
+    pub(crate) touchscreen: Touchscreen,
+    pub(super) device: Device,
 }
 
 /// Nothing is held, and the engine's own actions are bound.
@@ -136,7 +141,8 @@ impl Default for Input {
             defaults: BTreeMap::new(),
             diverted: None,
             claim: Claim::default(),
-            is_pad_latest: false,
+            touchscreen: Touchscreen::default(),
+            device: Device::default(),
             events: Vec::new(),
             rumbles: Vec::new(),
         }
@@ -168,6 +174,16 @@ impl Input {
             return;
         }
         self.note_device(event);
+        let is_seen = match event {
+            InputEvent::Finger(id, x, y) => self.move_finger(id, Vec2::new(x, y)),
+            InputEvent::FingerUp(id) => self.lift_finger(id),
+            _ => return self.apply(event),
+        };
+        self.events.extend((is_seen && self.diverted.is_none()).then_some(event));
+    }
+
+    /// Gives an event of the keyboard, the mouse or a pad to a menu, a panel or the game.
+    pub(super) fn apply(&mut self, event: InputEvent) {
         if let Some(diverted) = &mut self.diverted {
             diverted.push(event);
             if !event.is_for_everyone() {
@@ -243,19 +259,7 @@ impl Input {
                 self.pads.entry(pad).or_default()[axis as usize] = value.clamp(-1.0, 1.0);
                 self.flip_axis(pad, axis);
             }
-            InputEvent::Text(_) => {}
-        }
-    }
-
-    fn note_device(&mut self, event: InputEvent) {
-        match event {
-            InputEvent::Key(_, true) | InputEvent::MouseButton(_, true) => {
-                self.is_pad_latest = false
-            }
-            InputEvent::PadButton(_, _, true) => self.is_pad_latest = true,
-            InputEvent::PadAxis(_, _, value) => self.is_pad_latest |= value.abs() >= AXIS_PRESS,
-            InputEvent::PadPlugged(_, false) => self.is_pad_latest = false,
-            _ => {}
+            InputEvent::Text(_) | InputEvent::Finger(..) | InputEvent::FingerUp(_) => {}
         }
     }
 
@@ -428,6 +432,14 @@ impl Input {
         }
     }
 
+    pub(super) fn flip_action(&mut self, action: &'static str, down: bool) {
+        for Changes { by_fingers, .. } in [&mut self.frame, &mut self.step] {
+            if !by_fingers.contains(&(action, down)) {
+                by_fingers.push((action, down));
+            }
+        }
+    }
+
     fn flip_axis(&mut self, pad: u8, axis: PadAxis) {
         let value = self.pads[&pad][axis as usize];
         for (negative, push) in [(false, value), (true, -value)] {
@@ -448,7 +460,7 @@ impl Input {
         }
     }
 
-    fn move_mouse(&mut self, by: Vec2) {
+    pub(super) fn move_mouse(&mut self, by: Vec2) {
         self.travel(MouseAxis::X, by.x);
         self.travel(MouseAxis::Y, by.y);
     }

@@ -10,6 +10,7 @@ use super::canvas::{Canvas, Rect};
 use super::depths::Depths;
 use super::font::Font;
 use super::item::{Content, HudItem, Scratch, Screen};
+use super::scale::fitting_scale;
 use super::sprite::Sprite;
 use super::text::ScaledFont;
 use crate::color::Color;
@@ -127,10 +128,16 @@ impl Hud {
         self.font = Some(Font(font.0.latest()));
     }
 
-    /// Multiplies all later positions and sizes, in later frames too. With the frame's height over
-    /// 720, a layout made for 720 lines fits any window.
+    /// Multiplies all later positions and sizes, in later frames too.
     pub fn set_scale(&mut self, scale: f32) {
         self.screen.scale = scale;
+    }
+
+    /// Sets the scale that menus have in this frame, which keeps text readable on a screen of any shape.
+    /// It is 1 at 1280 by 720. [`Hud::size`] is then at least 544 by 720, unless that would take a scale
+    /// below 0.7.
+    pub fn scale_to_fit(&mut self) {
+        self.set_scale(fitting_scale(self.screen.size));
     }
 
     fn add(&mut self, position: Vec2, content: Content) -> &mut HudItem {

@@ -6,7 +6,7 @@ use glam::{Vec2, vec2};
 use super::page::{Area, Grid, Kind, Page, Widget};
 use super::scroll::Scroll;
 use super::theme::Theme;
-use crate::overlay::{Anchor, Hud, ScaledFont};
+use crate::overlay::{Anchor, Hud, ScaledFont, fitting_scale};
 
 /// The sizes in which a menu and a panel differ.
 struct Proportions {
@@ -37,8 +37,6 @@ const PANEL: Proportions = Proportions {
     title_height: 2.2,
     anchor: Anchor::TopLeft,
 };
-/// In a low frame a menu scrolls, where it would otherwise become too small to read.
-const SMALLEST_SCALE: f32 = 0.7;
 
 /// Measures text of one size.
 #[derive(Clone, Copy)]
@@ -90,8 +88,12 @@ pub(super) fn lay_out(page: &mut Page, theme: &Theme, hud: &Hud, frame: Vec2) {
     let row_height = page.menu.row_height.unwrap_or(theme.row_height);
     let fitted =
         icons_across(page).map(|it| it as f32 * (row_height + theme.spacing) - theme.spacing);
-    let width = page.menu.width.or(fitted).unwrap_or(usual.width);
-    let scale = (frame.y / 720.0).max(SMALLEST_SCALE).min(frame.x / (width + 4.0 * usual.margin));
+    let wanted = page.menu.width.or(fitted).unwrap_or(usual.width);
+    // A page that is too wide for the frame gets narrower, down to a menu's usual width, before its text
+    // gets smaller. One that is too tall scrolls.
+    let narrowest = if fitted.is_some() { wanted } else { wanted.min(MENU.width) };
+    let scale = fitting_scale(frame).min(frame.x / (narrowest + 4.0 * usual.margin));
+    let width = wanted.min((frame.x / scale - 4.0 * usual.margin).max(narrowest));
     let pixels = |size: f32| (size * scale).round().max(0.0).min(frame.max_element());
     let em = pixels(theme.text_size).max(1.0);
     let margin = pixels(usual.margin);

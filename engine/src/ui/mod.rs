@@ -19,8 +19,10 @@ mod state;
 mod strokes;
 mod text_field;
 mod theme;
+mod touch;
 mod widgets;
 
 pub use page::Menu;
 pub use state::Ui;
 pub use theme::{Skin, Theme};
+pub use touch::TouchControl;

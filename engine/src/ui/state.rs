@@ -10,6 +10,7 @@ use super::page::{Id, Ids, Menu, Page};
 use super::paint::{self, Attention};
 use super::strokes::Reader;
 use super::theme::Theme;
+use super::touch::TouchControl;
 use crate::audio::Audio;
 use crate::input::claim::PanelId;
 use crate::input::rebinding::Press;
@@ -45,6 +46,8 @@ pub struct Ui {
     pub theme: Theme,
     /// Scratch space for every control in a table of bindings.
     pub(super) bound: Vec<Press>,
+    /// The on-screen controls that this frame has called for.
+    pub(super) touch_controls: Vec<TouchControl>,
     menu: Form,
     /// First those that this frame has called for, in that order.
     panels: Vec<Form>,
@@ -67,6 +70,7 @@ impl Ui {
         Self {
             theme: Theme::default(),
             bound: Vec::new(),
+            touch_controls: Vec::new(),
             menu: Form::default(),
             panels: Vec::new(),
             panels_begun: 0,
@@ -174,6 +178,11 @@ impl Ui {
         })
     }
 
+    /// Whether this frame has called for a menu.
+    pub(super) fn is_menu_begun(&self) -> bool {
+        self.menu.page.id.is_some()
+    }
+
     fn forms(&self) -> impl Iterator<Item = &Form> {
         std::iter::once(&self.menu).chain(&self.panels)
     }
@@ -249,7 +258,7 @@ impl Ui {
     /// Lays this frame's panels and menu out, and paints them onto the HUD.
     pub(crate) fn show(&mut self, hud: &mut Hud, size: (u32, u32)) {
         let frame = UVec2::from(size).as_vec2();
-        let has_menu = self.menu.page.id.is_some();
+        let has_menu = self.is_menu_begun();
         self.panels.truncate(self.panels_begun);
         hud.unscaled(|hud| {
             // A tooltip lies over every panel.
@@ -285,6 +294,8 @@ impl Ui {
         self.form_ids.clear();
         self.current_panel = None;
         self.panels_begun = 0;
+        self.touch_controls.clear();
+        input.release_vanished_controls();
 
         let cursor = input.cursor();
         let claim = &mut input.claim;

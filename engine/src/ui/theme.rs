@@ -6,7 +6,7 @@ use crate::texture::Texture;
 
 /// The colours, sizes and sounds of menus. Their font is the [HUD's](crate::Hud::set_font).
 ///
-/// Sizes are pixels in a frame of 720 lines. Menus grow and shrink with the frame.
+/// Sizes are pixels in a frame of 1280 by 720. Menus [grow and shrink](crate::Hud::scale_to_fit) with the frame.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Theme {

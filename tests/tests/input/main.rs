@@ -5,6 +5,7 @@ mod bindings;
 mod camera_limits;
 mod cameras;
 mod gestures;
+mod touch;
 
 use cubelet::prelude::*;
 

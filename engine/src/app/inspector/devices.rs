@@ -54,6 +54,10 @@ impl Devices {
             self.is_mouse_down = is_down;
             self.is_same_gesture &= !is_down;
         }
+        if let InputEvent::Finger(..) | InputEvent::FingerUp(_) = event {
+            self.is_mouse_down = matches!(event, InputEvent::Finger(..));
+            self.is_same_gesture &= self.is_mouse_down;
+        }
         let is_release = release_of(event) == Some(event);
         let mut is_for_game = !self.is_open;
         if self.is_open || is_release || matches!(event, InputEvent::Cursor(..)) {
@@ -104,6 +108,7 @@ fn release_of(event: InputEvent) -> Option<InputEvent> {
         InputEvent::MouseButton(button, _) => Some(InputEvent::MouseButton(button, false)),
         InputEvent::PadButton(pad, button, _) => Some(InputEvent::PadButton(pad, button, false)),
         InputEvent::PadAxis(pad, axis, _) => Some(InputEvent::PadAxis(pad, axis, 0.0)),
+        InputEvent::Finger(id, ..) | InputEvent::FingerUp(id) => Some(InputEvent::FingerUp(id)),
         _ => None,
     }
 }

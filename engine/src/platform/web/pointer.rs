@@ -1,4 +1,4 @@
-//! The mouse with its pointer lock, and a finger that stands in for it.
+//! The mouse with its pointer lock, and fingers.
 
 use wasm_bindgen::prelude::wasm_bindgen;
 use winit::event::{MouseScrollDelta, Touch, TouchPhase};
@@ -27,8 +27,8 @@ pub(super) struct Pointer {
     buttons: Vec<MouseButton>,
     /// What those have done since a click asked for the lock.
     held_back: Vec<InputEvent>,
-    /// The finger that came down first, and where it is.
-    finger: Option<(u64, [f32; 2])>,
+    /// The fingers that are down.
+    fingers: Vec<u64>,
 }
 
 impl Pointer {
@@ -44,7 +44,7 @@ impl Pointer {
 
     /// Without the lock that the game wants, the mouse is only on its way somewhere, unless it drags.
     pub fn mouse_counts(&self) -> bool {
-        self.finger.is_none() && (self.is_locked || !self.wants_lock || !self.buttons.is_empty())
+        self.fingers.is_empty() && (self.is_locked || !self.wants_lock || !self.buttons.is_empty())
     }
 
     pub fn click(&mut self, button: MouseButton, down: bool, input: &mut Vec<InputEvent>) {
@@ -66,23 +66,16 @@ impl Pointer {
         input.append(&mut self.held_back);
     }
 
-    /// The first finger is the cursor with its left button held. Others are ignored.
     pub fn touch(&mut self, touch: Touch, pixel_size: f32, input: &mut Vec<InputEvent>) {
         let [x, y] = [touch.location.x, touch.location.y].map(|it| it as f32 / pixel_size);
-        let cursor = InputEvent::Cursor(x, y);
-        let button = |down| InputEvent::MouseButton(MouseButton::Left, down);
-        match (touch.phase, self.finger) {
-            (TouchPhase::Started, None) => input.extend([cursor, button(true)]),
-            (TouchPhase::Moved, Some((id, [old_x, old_y]))) if id == touch.id => {
-                input.extend([cursor, InputEvent::Motion(x - old_x, y - old_y)]);
+        self.fingers.retain(|&other| other != touch.id);
+        input.push(match touch.phase {
+            TouchPhase::Started | TouchPhase::Moved => {
+                self.fingers.push(touch.id);
+                InputEvent::Finger(touch.id, x, y)
             }
-            (TouchPhase::Ended | TouchPhase::Cancelled, Some((id, _))) if id == touch.id => {
-                self.finger = None;
-                return input.push(button(false));
-            }
-            _ => return,
-        }
-        self.finger = Some((touch.id, [x, y]));
+            TouchPhase::Ended | TouchPhase::Cancelled => InputEvent::FingerUp(touch.id),
+        });
     }
 }
 
