@@ -96,7 +96,7 @@ fn keep_among_cubes(eye: &mut Transform, from: Vec3, cubes: u32) {
 
 /// Draws the dust that rushes past.
 pub fn draw_streaks(ctx: &mut Context<Round>) {
-    let Flight { last_position: eye, velocity } = ctx.state.flight;
+    let Flight { last_position: eye, velocity, .. } = ctx.state.flight;
     let strength = (velocity.length() / (2.0 * SPEED)).min(1.0);
     if strength < 0.1 || ctx.time.paused {
         return;

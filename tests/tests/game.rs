@@ -292,8 +292,8 @@ fn an_arrow_points_to_the_nearest_gold_when_that_is_out_of_sight() {
             points.filter(|&point| picture[point].0 == [0xff, 0xc6, 0x29]).count()
         })
     };
-    assert!(matches!(gold_pixels_left_and_right(Key::ArrowRight), [20.., 0]));
-    assert!(matches!(gold_pixels_left_and_right(Key::ArrowLeft), [0, 20..]));
+    assert!(matches!(gold_pixels_left_and_right(Key::ArrowRight), [(20..), 0]));
+    assert!(matches!(gold_pixels_left_and_right(Key::ArrowLeft), [0, (20..)]));
 }
 
 #[test]

@@ -136,8 +136,8 @@ impl Input {
         let signal = signal.into();
         let came_up = |control: Control| control.is_among(&self.changes().released);
         let is_lifted = self.was_flipped_by_finger(signal, false);
-        (self.controls(&signal).any(came_up) || is_lifted)
-            && (is_lifted || !self.is_held_by_finger(signal))
+        let is_let_go = self.controls(&signal).any(came_up) && !self.is_held_by_finger(signal);
+        (is_lifted || is_let_go)
             && self.controls(&signal).all(|it| came_up(it) || !it.is_among(&self.held))
     }
 

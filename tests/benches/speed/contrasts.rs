@@ -9,6 +9,7 @@ use cubelet_tests::Dice;
 use crate::cliffs;
 use crate::despawning;
 use crate::effects;
+use crate::frames;
 use crate::gameplay;
 use crate::options::Settings;
 use crate::scene::Scene;
@@ -25,7 +26,7 @@ pub struct Contrast {
 }
 
 pub fn all() -> impl Iterator<Item = &'static Contrast> + Clone {
-    ALL.iter().chain(toolkit::ALL)
+    ALL.iter().chain(frames::ALL).chain(toolkit::ALL)
 }
 
 const ALL: &[Contrast] = &[

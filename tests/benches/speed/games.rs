@@ -8,10 +8,17 @@ mod voxels;
 #[path = "../../../engine/examples/arena.rs"]
 mod arena;
 
+#[cfg(feature = "navigation")]
+#[expect(dead_code, reason = "the example's `main` is not called")]
+#[path = "../../../engine/examples/dungeon.rs"]
+mod dungeon;
+
 use cubelet::Result;
 use cubelet::prelude::*;
 
 use crate::options::Settings;
+#[cfg(feature = "navigation")]
+use crate::scene::FRAME_TIME;
 use crate::timing::Record;
 
 pub struct Game {
@@ -21,6 +28,20 @@ pub struct Game {
 }
 
 pub const ALL: &[Game] = &[
+    #[cfg(feature = "navigation")]
+    Game {
+        name: "dungeon",
+        about: "the example, with the knight running and the camera turning",
+        play: |settings, record| {
+            let mut app = dungeon::dungeon(settings.options((1280, 720)))?;
+            while app.state.screen != dungeon::Screen::Playing {
+                app.step(FRAME_TIME)?;
+            }
+            app.input.set(PadAxis::LeftY, 1.0);
+            app.input.set(PadAxis::RightX, 0.4);
+            record.run(app, settings.frames)
+        },
+    },
     Game {
         name: "voxel-sandbox",
         about: "the example, on a walk under a moving sun",

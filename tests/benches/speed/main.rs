@@ -6,6 +6,7 @@ mod cliffs;
 mod contrasts;
 mod despawning;
 mod effects;
+mod frames;
 mod gameplay;
 mod games;
 mod likeness;
@@ -25,7 +26,7 @@ use games::Game;
 use likeness::{MOST_DIFFERING, levels, percent_differing};
 use mesa::Gl;
 use options::Request;
-use timing::{RUNS, Record, timed_frames};
+use timing::{RUNS, Record, TwoDigits, timed_frames};
 use workloads::Workload;
 
 fn main() -> Result {
@@ -95,9 +96,11 @@ impl Bench {
             record.run_and_cut(scene.spawn(&settings)?.0, settings.frames)?;
         }
         self.note(name, &record)?;
+        let engine = [record.time(), record.slowest(), record.cut()];
+        let [time, slowest, cut] = engine.map(TwoDigits);
+        let hidden = record.hidden();
         let mut row =
-            format!("| `{name}` | {about} | {:.1}% | {:.2} |", record.hidden(), record.time());
-        row += &format!(" {:.2} | {:.2}x |", record.slowest(), record.cut());
+            format!("| `{name}` | {about} | {hidden:.0}% | {time} | {slowest} | {cut}x |");
         if let Some(gl) = &self.gl {
             let time = mesa::time(gl, &scene, settings.frames)?;
             let picture = mesa::picture(gl, &scene, settings.frames)?;
@@ -106,7 +109,8 @@ impl Bench {
             if differing > MOST_DIFFERING {
                 self.unlike.push(name);
             }
-            row += &format!(" {time:.1} | {:.1}x | {differing:.2}% |", time / record.time());
+            let ratio = TwoDigits(time / record.time());
+            row += &format!(" {} | {ratio}x | {differing:.2}% |", TwoDigits(time));
         }
         println!("{row}");
         Ok(())
@@ -121,8 +125,9 @@ impl Bench {
             plain.run((contrast.plain)(&settings)?, settings.frames)?;
         }
         self.note(name, &changed)?;
-        let (changed, plain) = (changed.time(), plain.time());
-        println!("| `{name}` | {about} | {changed:.2} | {plain:.2} | {:.2}x |", changed / plain);
+        let ratio = TwoDigits(changed.time() / plain.time());
+        let [changed, plain] = [changed.time(), plain.time()].map(TwoDigits);
+        println!("| `{name}` | {about} | {changed} | {plain} | {ratio}x |");
         Ok(())
     }
 
@@ -138,15 +143,17 @@ impl Bench {
             let mut record = Record::default();
             (0..RUNS).try_for_each(|_| play(&settings, &mut record))?;
             self.note(name, &record)?;
-            let share = unit.map(|unit| format!(" {:.2} |", record.time() / unit));
-            println!("| `{name}` | {about} | {:.2} |{}", record.time(), share.unwrap_or_default());
+            let share = unit.map(|unit| format!(" {} |", TwoDigits(record.time() / unit)));
+            let time = TwoDigits(record.time());
+            println!("| `{name}` | {about} | {time} |{}", share.unwrap_or_default());
         }
         Ok(())
     }
 
     fn note(&mut self, name: &str, record: &Record) -> Result {
         let noticeable = record.parts().filter(|&(_, time)| time >= 0.005);
-        let parts = Vec::from_iter(noticeable.map(|(part, time)| format!("{part} {time:.2}")));
+        let parts =
+            Vec::from_iter(noticeable.map(|(part, time)| format!("{part} {}", TwoDigits(time))));
         self.stages.push(format!("| `{name}` | {} |", parts.join(", ")));
         self.save(name, (record.picture.width(), record.picture.height()), record.picture.pixels())
     }

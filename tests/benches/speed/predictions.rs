@@ -8,7 +8,7 @@ use cubelet::{Error, Result};
 use cubelet_tests::{Trace, TracedFrame};
 
 use crate::options::Settings;
-use crate::timing::{RUNS, Record, mean, timed_frames};
+use crate::timing::{RUNS, Record, TwoDigits, mean, timed_frames};
 use crate::workloads::Workload;
 
 pub const COLUMNS: [&str; 5] = ["1 worker, ms", "16, predicted", "8", "4", "2"];
@@ -33,7 +33,8 @@ pub fn of_workload(workload: &Workload, settings: &Settings) -> Result<String> {
         tries.min_by(|a: &&TracedFrame, b| a.predict(1).total_cmp(&b.predict(1))).cloned()
     };
     let frames = Vec::from_iter((0..runs[0].len()).filter_map(best));
-    Ok(format!("{} {:.2}x |", row(workload.name, &frames), predict(&frames, 1) / two.time()))
+    let measured = TwoDigits(predict(&frames, 1) / two.time());
+    Ok(format!("{} {measured}x |", row(workload.name, &frames)))
 }
 
 /// A row of [`COLUMNS`] for a game's own trace, whose first third warms up.
@@ -61,8 +62,8 @@ fn predict(frames: &[TracedFrame], workers: usize) -> f64 {
 
 fn row(name: &str, frames: &[TracedFrame]) -> String {
     let one = predict(frames, 1);
-    let gains = WORKERS.map(|workers| format!(" {:.2}x |", one / predict(frames, workers)));
-    format!("| `{name}` | {} | {one:.2} |{}", ceiling(frames, 8), gains.concat())
+    let gains = WORKERS.map(|workers| format!(" {}x |", TwoDigits(one / predict(frames, workers))));
+    format!("| `{name}` | {} | {} |{}", ceiling(frames, 8), TwoDigits(one), gains.concat())
 }
 
 /// Where workers wait longest, and for what share of a frame.

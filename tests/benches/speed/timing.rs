@@ -1,5 +1,6 @@
 //! Timing the engine's whole frame: every system, and the drawing up to finished pixels.
 
+use std::fmt;
 use std::time::{Duration, Instant};
 
 use cubelet::Result;
@@ -25,6 +26,17 @@ pub fn mean(values: impl IntoIterator<Item = f64, IntoIter: ExactSizeIterator>) 
     let values = values.into_iter();
     let count = values.len() as f64;
     values.sum::<f64>() / count
+}
+
+/// A measured figure, which prints with no more digits than a second run would repeat.
+pub struct TwoDigits(pub f64);
+
+impl fmt::Display for TwoDigits {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let rounded: f64 = format!("{:.1e}", self.0).parse().map_err(|_| fmt::Error)?;
+        let decimals = (1.0 - rounded.log10().floor()).clamp(0.0, 3.0) as usize;
+        write!(out, "{rounded:.decimals$}")
+    }
 }
 
 /// The best that runs of one scene have done so far.

@@ -37,7 +37,7 @@ pub const ALL: [Workload; 19] = [
     Workload { name: "cubes-100k", about: "100,000 spinning cubes", build: cubes::<100_000> },
     Workload { name: "cubes-1m", about: "a million spinning cubes", build: cubes::<1_000_000> },
     Workload { name: "city", about: "a street among 100,000 entities", build: city },
-    Workload { name: "room", about: "every pixel trilinear", build: room },
+    Workload { name: "room", about: "every pixel textured, with mip levels", build: room },
     Workload { name: "dense-mesh", about: "one mesh of a million triangles", build: dense_mesh },
     Workload { name: "variety", about: "400 meshes and materials, 8,000 entities", build: variety },
     Workload { name: "props", about: "3,000 props of 500 triangles", build: props },
