@@ -1,7 +1,7 @@
 //! How much of each point's sky is hidden: Bavoil, Sainz and Dimitrov, "Image-Space Horizon-Based Ambient
 //! Occlusion" (2008).
 //!
-//! In each of six directions on the screen, the steepest of a few neighbours is the horizon. The neighbours lie
+//! In each of four directions on the screen, the steepest of a few neighbours is the horizon. The neighbours lie
 //! on rings that double in size. They are the same for a whole span, so they are plain loads, and no noise is needed.
 //! Each row turns and enlarges its rings a little, and the blur that follows averages that out.
 
@@ -31,7 +31,7 @@ const LOWEST: f32 = 0.03;
 const GAIN: f32 = 2.4;
 
 /// Lines through a point, each with a neighbour on either side in every ring.
-const LINES: usize = 3;
+const LINES: usize = 2;
 
 /// The way to one neighbour.
 #[derive(Clone, Copy)]
@@ -74,7 +74,8 @@ impl Horizons {
     /// For the `depths` of a view, whose margin is at least its [reach](Self::reach).
     pub fn new(view: &View, uniforms: OcclusionUniforms, depths: &HalfImage) -> Self {
         let offset = |phase: usize, line: usize, ring: usize| {
-            let turn = line as f32 + (phase as f32 + (ring % 2) as f32 / 2.0) / PHASES as f32;
+            // The phases mirror each other, so that level and upright edges shade all rows alike.
+            let turn = line as f32 + (phase as f32 + [0.25, 0.75][ring % 2]) / PHASES as f32;
             let (sin, cos) = libm::sincosf(turn * PI / LINES as f32);
             let step = (Vec2::new(cos, sin) * ring_radius(phase, ring)).round();
             let distance = step.y as isize * depths.stride as isize + step.x as isize;
@@ -126,12 +127,13 @@ impl Horizons {
         let per_radius_squared = ray.dot(ray) * (1.0 / (radius * radius));
         let spread = if self.perspective { self.step } else { 0.0 };
         let lowest = ray.dot(ray) * LOWEST;
-        let mut sum = zero;
-        for line in &self.offsets[y % PHASES] {
-            // On each side, the square of the sine of the horizon's height, less what distance takes off.
-            let mut horizons = [lowest; 2];
-            for ring in set_bits(rings).map(|ring| ring % MOST_RINGS) {
-                let Offset { step, length_squared, distance } = line[ring];
+        // On each side of each line, the square of the sine of the horizon's height, less what distance takes off.
+        let mut horizons = [[lowest; 2]; LINES];
+        for ring in set_bits(rings).map(|ring| ring % MOST_RINGS) {
+            let weight = weights[ring];
+            let falloff = weight * per_radius_squared;
+            each!(line in 2 => {
+                let Offset { step, length_squared, distance } = self.offsets[y % PHASES][line][ring];
                 let slope = normal.x * step.x + normal.y * step.y;
                 let tilt = slope * spread;
                 let rise = slope * texel;
@@ -143,11 +145,14 @@ impl Horizons {
                     let deeper = load_floats(simd, &depths.texels, at) - depth;
                     let height = [deeper * (facing + tilt) + rise, deeper * (facing - tilt) - rise][side].at_least(0.0);
                     let length_squared = deeper * [deeper + outward, deeper - outward][side] + aside;
-                    let horizon = height * height * (1.0 / length_squared - per_radius_squared) * weights[ring];
-                    horizons[side] = horizon.at_least(horizons[side]);
+                    let horizon = height * height * (weight / length_squared - falloff);
+                    horizons[line][side] = horizon.at_least(horizons[line][side]);
                 });
-            }
-            sum += (horizons[0] - lowest) + (horizons[1] - lowest);
+            });
+        }
+        let mut sum = zero;
+        for &horizon in horizons.as_flattened() {
+            sum += horizon - lowest;
         }
         (sum * per_ray_squared * (strength * GAIN / (2 * LINES) as f32)).saturate()
     }

@@ -107,6 +107,7 @@ impl OcclusionMap {
                 let around = TexelQuads {
                     depths: each!(k in 4 => permute(depths[k / 2], neighbours[k % 2])),
                     values: each!(k in 4 => permute(values[k / 2], neighbours[k % 2])),
+                    is_between_rows: y % 2 == 1,
                 };
                 let slot = y * STRIDE + x;
                 let inv_depths = buffer.inv_depths_at(simd, x, y);
@@ -129,6 +130,8 @@ impl OcclusionMap {
 struct TexelQuads<S: Simd> {
     depths: [F32s<S>; 4],
     values: [F32s<S>; 4],
+    /// If not, the last two are the same as the first two.
+    is_between_rows: bool,
 }
 
 impl<S: Simd> TexelQuads<S> {
@@ -136,7 +139,10 @@ impl<S: Simd> TexelQuads<S> {
     #[inline(always)]
     fn open_share(&self, depth: F32s<S>, per_tolerance: f32) -> F32s<S> {
         let mut mean = Mean::new(depth, per_tolerance);
-        each!(k in 4 => mean.add(self.values[k], self.depths[k], 1.0));
+        each!(k in 2 => mean.add(self.values[k], self.depths[k], 1.0));
+        if self.is_between_rows {
+            each!(k in 2 => mean.add(self.values[2 + k], self.depths[2 + k], 1.0));
+        }
         1.0 - mean.get()
     }
 }
@@ -229,7 +235,8 @@ fn find_horizons<S: Simd>(simd: S, horizons: &Horizons, depths: &HalfImage, tile
     );
 }
 
-/// A tent filter of 3x3 texels.
+/// A tent filter of 3x3 texels. It leaves out a lone dark one, which is the tip of a corner: there the
+/// neighbours are on other faces, and give a wrong normal.
 #[inline(never)]
 #[simd]
 fn blur<S: Simd>(
@@ -248,7 +255,7 @@ fn blur<S: Simd>(
             let [values, depths] = each!(k in 2 => &[raw, depths][k].texels[first..first + LANES + 2]);
             each!(k in 3 => mean.add(load_floats(simd, values, k), load_floats(simd, depths, k), TENT[row] * TENT[k]));
         });
-        mean.get()
+        mean.without_outlier()
     });
 }
 
@@ -258,6 +265,8 @@ struct Mean<S: Simd> {
     per_tolerance: f32,
     sum: F32s<S>,
     weight: F32s<S>,
+    /// The most that one value has added to the sum.
+    largest: F32s<S>,
 }
 
 impl<S: Simd> Mean<S> {
@@ -268,6 +277,7 @@ impl<S: Simd> Mean<S> {
             per_tolerance,
             sum: floats(depth.simd, 0.0),
             weight: floats(depth.simd, 1e-3),
+            largest: floats(depth.simd, 0.0),
         }
     }
 
@@ -277,10 +287,17 @@ impl<S: Simd> Mean<S> {
             (weight - (depth - self.depth).abs() * (self.per_tolerance * weight)).at_least(0.0);
         self.sum += value * weight;
         self.weight += weight;
+        self.largest = self.largest.at_least(value * weight);
     }
 
     #[inline(always)]
     fn get(&self) -> F32s<S> {
         self.sum / self.weight
+    }
+
+    /// The same, but less where one value makes up more than half of it.
+    #[inline(always)]
+    fn without_outlier(&self) -> F32s<S> {
+        self.sum.at_most((self.sum - self.largest) * 2.0) / self.weight
     }
 }
