@@ -126,3 +126,16 @@ impl Source {
         matches!(self, Self::PadButton(_) | Self::PadAxis(_))
     }
 }
+
+/// A kind of device that a player can play with. See [`Input::device`](crate::Input::device).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Device {
+    /// The keyboard and the mouse.
+    #[default]
+    Keyboard,
+    /// Any gamepad.
+    Pad,
+    /// Fingers on the screen.
+    Touchscreen,
+}

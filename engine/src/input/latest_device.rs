@@ -1,20 +1,8 @@
 //! Which kind of device the player is using.
 
+use super::devices::Device;
 use super::event::InputEvent;
 use super::state::{AXIS_PRESS, Input};
-
-/// A kind of device that a player can play with. See [`Input::device`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Device {
-    /// The keyboard and the mouse.
-    #[default]
-    Keyboard,
-    /// Any gamepad.
-    Pad,
-    /// Fingers on the screen.
-    Touchscreen,
-}
 
 impl Input {
     /// The kind of device that was pressed last. It is the keyboard at first, and when a pad in use is

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::fmt::{self, Display, Write};
 
 use super::control::{Control, Controls};
+use super::devices::Device;
 use super::devices::{MouseAxis, PadAxis, Source};
-use super::latest_device::Device;
 use super::state::Input;
 
 impl Input {

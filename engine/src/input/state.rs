@@ -8,10 +8,9 @@ use glam::Vec2;
 use super::chord::{Chord, Modifier, Modifiers};
 use super::claim::{Claim, Situation};
 use super::control::{Control, Controls};
-use super::devices::{Key, MouseAxis, MouseButton, PadAxis, PadButton, Source};
+use super::devices::{Device, Key, MouseAxis, MouseButton, PadAxis, PadButton, Source};
 use super::drag::Drags;
 use super::event::InputEvent;
-use super::latest_device::Device;
 use super::rumble::Rumble;
 use super::touch::Touchscreen;
 

@@ -1,22 +1,13 @@
-//! Fingers on a screen. Each keeps the job that it got where it came down: it works an on-screen control,
-//! looks around, or stands in for the mouse.
+//! The on-screen controls as they were last shown, and the fingers that are on them.
 
 use std::borrow::Cow;
 
 use glam::Vec2;
 
-use super::devices::MouseButton;
-use super::event::InputEvent;
-use super::state::Input;
-
 /// Thumbs are inexact, so a control takes those that land within this many times its radius.
 const REACH: f32 = 1.4;
 /// The part of a stick's radius in which it is at rest.
 const DEAD_ZONE: f32 = 0.12;
-/// A finger looks as far as a mouse that moves this many times as far, in the layout's units.
-const LOOK_GAIN: f32 = 1.5;
-/// A screen reports ten at most. Others are ignored.
-const MOST_FINGERS: usize = 16;
 
 /// What an on-screen control works.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -42,7 +33,7 @@ impl ShownControl {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Job {
+pub(super) enum Job {
     Control(TouchActions),
     Look,
     Mouse,
@@ -52,7 +43,7 @@ enum Job {
 
 impl Job {
     /// The action that is held for as long as a finger has this job.
-    fn held_action(self) -> Option<&'static str> {
+    pub(super) fn held_action(self) -> Option<&'static str> {
         match self {
             Self::Control(TouchActions::Button(action)) => Some(action),
             Self::Look => Some("look_drag"),
@@ -62,10 +53,10 @@ impl Job {
 }
 
 #[derive(Debug)]
-struct Finger {
-    id: u64,
-    position: Vec2,
-    job: Job,
+pub(super) struct Finger {
+    pub id: u64,
+    pub position: Vec2,
+    pub job: Job,
 }
 
 /// The on-screen controls, and the fingers that are down.
@@ -74,7 +65,7 @@ pub(crate) struct Touchscreen {
     pub controls: Vec<ShownControl>,
     /// The frame's pixels to one unit of the controls' layout.
     pub scale: f32,
-    fingers: Vec<Finger>,
+    pub(super) fingers: Vec<Finger>,
 }
 
 impl Touchscreen {
@@ -109,87 +100,13 @@ impl Touchscreen {
         self.controls.iter().find(works).map(|control| control.label.clone())
     }
 
-    fn control_at(&self, point: Vec2) -> Option<TouchActions> {
+    pub(super) fn control_at(&self, point: Vec2) -> Option<TouchActions> {
         let distances = self.controls.iter().map(|it| (it.offset_of(point).length(), it.actions));
         let within_reach = distances.filter(|&(distance, _)| distance <= REACH);
         within_reach.min_by(|one, other| one.0.total_cmp(&other.0)).map(|(_, actions)| actions)
     }
 
-    fn has_job(&self, job: Job) -> bool {
+    pub(super) fn has_job(&self, job: Job) -> bool {
         self.fingers.iter().any(|finger| finger.job == job)
-    }
-}
-
-impl Input {
-    /// A finger has come down or moved. Returns whether the game is to see that event, which it does not
-    /// if it gets the mouse's in its place.
-    pub(super) fn move_finger(&mut self, id: u64, position: Vec2) -> bool {
-        let Some(finger) = self.touchscreen.fingers.iter_mut().find(|it| it.id == id) else {
-            return self.put_finger_down(id, position);
-        };
-        let way = position - std::mem::replace(&mut finger.position, position);
-        let job = finger.job;
-        match job {
-            Job::Look => self.move_mouse(way * LOOK_GAIN / self.touchscreen.scale),
-            Job::Mouse => {
-                self.apply(InputEvent::Cursor(position.x, position.y));
-                self.apply(InputEvent::Motion(way.x, way.y));
-            }
-            Job::Control(_) | Job::Idle => {}
-        }
-        job != Job::Mouse
-    }
-
-    fn put_finger_down(&mut self, id: u64, position: Vec2) -> bool {
-        let screen = &self.touchscreen;
-        if screen.fingers.len() == MOST_FINGERS {
-            return false;
-        }
-        let wanted = if screen.controls.is_empty() || self.claim.panel_at(position).is_some() {
-            Job::Mouse
-        } else {
-            screen.control_at(position).map_or(Job::Look, Job::Control)
-        };
-        let job = if screen.has_job(wanted) { Job::Idle } else { wanted };
-        self.touchscreen.fingers.push(Finger { id, position, job });
-        if let Some(action) = job.held_action() {
-            self.flip_action(action, true);
-        }
-        if job == Job::Mouse {
-            self.apply(InputEvent::Cursor(position.x, position.y));
-            self.apply(InputEvent::MouseButton(MouseButton::Left, true));
-        }
-        job != Job::Mouse
-    }
-
-    /// Like `move_finger`, for one that has come up.
-    pub(super) fn lift_finger(&mut self, id: u64) -> bool {
-        let fingers = &mut self.touchscreen.fingers;
-        let Some(index) = fingers.iter().position(|it| it.id == id) else { return false };
-        let job = fingers.remove(index).job;
-        if let Some(action) = job.held_action() {
-            self.flip_action(action, false);
-        }
-        if job == Job::Mouse {
-            self.apply(InputEvent::MouseButton(MouseButton::Left, false));
-        }
-        job != Job::Mouse
-    }
-
-    /// Lets go of the controls that are no longer shown.
-    pub(crate) fn release_vanished_controls(&mut self) {
-        for index in 0..self.touchscreen.fingers.len() {
-            let Touchscreen { controls, fingers, .. } = &mut self.touchscreen;
-            let job = fingers[index].job;
-            let is_gone = match job {
-                Job::Control(actions) => controls.iter().all(|it| it.actions != actions),
-                Job::Look => controls.is_empty(),
-                Job::Mouse | Job::Idle => false,
-            };
-            if is_gone {
-                fingers[index].job = Job::Idle;
-                job.held_action().into_iter().for_each(|action| self.flip_action(action, false));
-            }
-        }
     }
 }

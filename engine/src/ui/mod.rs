@@ -20,9 +20,10 @@ mod strokes;
 mod text_field;
 mod theme;
 mod touch;
+mod touch_control;
 mod widgets;
 
 pub use page::Menu;
 pub use state::Ui;
 pub use theme::{Skin, Theme};
-pub use touch::TouchControl;
+pub use touch_control::TouchControl;

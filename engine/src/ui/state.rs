@@ -10,7 +10,7 @@ use super::page::{Id, Ids, Menu, Page};
 use super::paint::{self, Attention};
 use super::strokes::Reader;
 use super::theme::Theme;
-use super::touch::TouchControl;
+use super::touch_control::TouchControl;
 use crate::audio::Audio;
 use crate::input::claim::PanelId;
 use crate::input::rebinding::Press;

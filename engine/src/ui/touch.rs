@@ -6,59 +6,15 @@ use glam::{Vec2, vec2};
 
 use super::state::Ui;
 use super::theme::Theme;
+use super::touch_control::TouchControl;
 use crate::color::Color;
 use crate::input::touch::{ShownControl, TouchActions};
 use crate::input::{Device, Input};
 use crate::overlay::{Anchor, Hud, fitting_scale};
 
-/// Between a control in a corner and the edges of the frame.
-const MARGIN: f32 = 36.0;
 const STICK_RADIUS: f32 = 90.0;
-const BUTTON_RADIUS: f32 = 56.0;
 /// The radius of a stick's knob, in radii of the stick.
 const KNOB: f32 = 0.42;
-
-/// The place and the size of a [stick](Ui::touch_stick) or a [button](Ui::touch_button) on the screen.
-/// They are in the units of [`Hud::scale_to_fit`].
-#[derive(Clone, Debug)]
-pub struct TouchControl {
-    actions: TouchActions,
-    label: Cow<'static, str>,
-    anchor: Anchor,
-    offset: Vec2,
-    radius: f32,
-}
-
-impl TouchControl {
-    /// Puts it in a corner or at a side of the frame, a little way from the edge.
-    pub fn anchor(&mut self, anchor: Anchor) -> &mut Self {
-        self.anchor = anchor;
-        self
-    }
-
-    /// Moves it right and down from there.
-    pub fn offset(&mut self, offset: Vec2) -> &mut Self {
-        self.offset = offset;
-        self
-    }
-
-    /// The default is 90 for a stick, and 56 for a button.
-    pub fn radius(&mut self, radius: f32) -> &mut Self {
-        self.radius = radius;
-        self
-    }
-
-    fn placed(self, frame: Vec2, scale: f32) -> ShownControl {
-        let inset = (MARGIN + self.radius) * scale;
-        let center = inset + (frame - 2.0 * inset) * self.anchor.fraction() + self.offset * scale;
-        ShownControl {
-            actions: self.actions,
-            label: self.label,
-            center,
-            radius: self.radius * scale,
-        }
-    }
-}
 
 impl Ui {
     /// Puts a stick on the screen for this frame, by default at the bottom left. A finger on it pushes two
@@ -94,13 +50,7 @@ impl Ui {
         label: Cow<'static, str>,
     ) -> &mut TouchControl {
         let index = self.touch_controls.len();
-        self.touch_controls.push(TouchControl {
-            actions,
-            label,
-            anchor: Anchor::BottomRight,
-            offset: Vec2::ZERO,
-            radius: BUTTON_RADIUS,
-        });
+        self.touch_controls.push(TouchControl::new(actions, label));
         &mut self.touch_controls[index]
     }
 

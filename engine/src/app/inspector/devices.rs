@@ -5,6 +5,7 @@ use crate::input::{Input, InputEvent, Key, Modifier, MouseButton, PadButton};
 /// Pushing both sticks in is a pad's F12.
 const STICKS: [PadButton; 2] = [PadButton::LeftThumb, PadButton::RightThumb];
 
+#[derive(Default)]
 pub(super) struct Devices {
     pub is_open: bool,
     /// Whether the game gets what the panels do not take.
@@ -30,16 +31,7 @@ impl Devices {
         input.bind("duplicate", Key::D.with(Modifier::Ctrl));
         input.bind("undo", Key::Z.with(Modifier::Ctrl));
         input.bind("save", Key::S.with(Modifier::Ctrl));
-        Self {
-            is_open: true,
-            is_playing: false,
-            input,
-            for_game: Vec::new(),
-            is_mouse_down: false,
-            is_same_gesture: false,
-            releases: Vec::new(),
-            switches: Vec::new(),
-        }
+        Self { is_open: true, input, ..Self::default() }
     }
 
     pub fn send(&mut self, event: InputEvent) {
