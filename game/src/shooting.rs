@@ -36,14 +36,15 @@ pub fn shoot(ctx: &mut Context<Round>) -> Result {
 
 fn flash(world: &mut World, from: Vec3, to: Vec3) {
     let beam = Transform::from_position(from.midpoint(to)).looking_at(to);
-    let beam = beam.with_scale(vec3(0.04, 0.04, from.distance(to)));
+    let length = from.distance(to);
+    let beam = beam.with_scale(vec3(0.04, 0.04, length));
     let glow = Material::new(Color::hex(0xfff0b0)).with_unlit(true);
-    world.spawn((beam, Mesh::cube(), glow, vanish(0.1)));
+    world.spawn((beam, Mesh::cube(), glow, vanish(0.1, Vec3::Z * length)));
 }
 
-/// Shrinks something until it is gone.
-fn vanish(seconds: f32) -> Tween {
-    Tween::new(seconds).to_scale(Vec3::ZERO).with_ease(Ease::Linear).then_despawn()
+/// Shrinks something to a `scale` at which it cannot be seen, and then removes it.
+fn vanish(seconds: f32, scale: Vec3) -> Tween {
+    Tween::new(seconds).to_scale(scale).with_ease(Ease::Linear).then_despawn()
 }
 
 /// Replaces a cube with its eight corners, flying apart.
@@ -59,7 +60,8 @@ pub fn shatter(ctx: &mut Context<Round>, cube: Entity) {
         let outward = whole.rotation * signs;
         let position = whole.position + outward * whole.scale / 4.0;
         let place = Transform { position, scale: whole.scale / 2.0, ..whole };
-        let drift = vanish(1.2).to_position(position + (outward + scatter(&mut ctx.random)) * 3.0);
+        let end = position + (outward + scatter(&mut ctx.random)) * 3.0;
+        let drift = vanish(1.2, Vec3::ZERO).to_position(end);
         let spin = Spin(scatter(&mut ctx.random) * 8.0);
         ctx.world.spawn((place, Mesh::cube(), tint, spin, drift));
     }

@@ -7,7 +7,7 @@ from browser import BrowserTest, wait_for
 PREFERENCES = ".player/cubelet-game/preferences.json"
 PLAY = (210, 410)
 SETTINGS = (210, 444)
-RESUME = (195, 394)
+RESUME = (195, 376)
 STICK_FORWARD = (90, 690)
 SHOOT = (325, 778)
 PAUSE = (45, 45)
@@ -57,7 +57,7 @@ class Phone(BrowserTest):
             self.touch("touchStart", point)
             seen = set()
             for _ in range(100 if is_beam_seen else 10):
-                seen.add(self.canvas().crop((195, 440, 390, 640)).getextrema()[0][1] > 240)  # type: ignore[index]
+                seen.add(self.canvas().crop((195, 440, 390, 590)).getextrema()[0][1] > 240)  # type: ignore[index]
                 if True in seen:
                     break
                 self.wait_frames(1)
