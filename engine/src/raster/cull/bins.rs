@@ -2,6 +2,7 @@
 
 use glam::IVec2;
 
+use super::bounds::Rects;
 use crate::raster::grid::TILE;
 use crate::simd::*;
 
@@ -44,6 +45,18 @@ impl Rect {
         let first = (first - origin).max(IVec2::ZERO);
         let last = (last - origin).min(IVec2::splat(TILE - 1));
         Self { left: first.x as u8, top: first.y as u8, right: last.x as u8, bottom: last.y as u8 }
+    }
+
+    /// Eight rectangles that lie within a tile, each in the four bytes of a lane.
+    #[inline(always)]
+    pub fn pack<S: Simd>(Rects { first, last }: &Rects<S>) -> I32s<S> {
+        first[0] | first[1] << 8 | last[0] << 16 | last[1] << 24
+    }
+
+    #[inline(always)]
+    pub fn unpack(packed: i32) -> Self {
+        let [left, top, right, bottom] = packed.to_le_bytes();
+        Self { left, top, right, bottom }
     }
 
     #[inline(always)]

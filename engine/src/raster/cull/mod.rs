@@ -18,7 +18,7 @@ use std::ops::Range;
 use glam::IVec2;
 
 use self::bins::{BinEntry, Bins, Rect};
-use self::bounds::{OrientedBoxes, ScreenBounds, Spheres};
+use self::bounds::{OrientedBoxes, Rects, ScreenBounds, Spheres};
 use self::meshlets::MeshletCuller;
 use super::bit_set::BitSet;
 use super::instances::Instances;
@@ -244,12 +244,12 @@ impl Binner {
         let alone = tiles.first[0].simd_eq(tiles.last[0]) & tiles.first[1].simd_eq(tiles.last[1]);
         let numbers = tiles.first[1] * grid.tiles.x + tiles.first[0] + grid.first_tile as i32;
         let origin = each!(axis in 2 => tiles.first[axis] * grid.pitch);
-        let [left, top] = each!(axis in 2 => samples.first[axis] - origin[axis]);
-        let [right, bottom] = each!(axis in 2 => samples.last[axis] - origin[axis]);
-        let rects = left | top << 8 | right << 16 | bottom << 24;
+        let rects = Rect::pack(&Rects {
+            first: each!(axis in 2 => samples.first[axis] - origin[axis]),
+            last: each!(axis in 2 => samples.last[axis] - origin[axis]),
+        });
         for lane in true_lanes(chosen & alone) {
-            let [left, top, right, bottom] = rects[lane].to_le_bytes();
-            let entry = volumes.entry(lane, Rect { left, top, right, bottom });
+            let entry = volumes.entry(lane, Rect::unpack(rects[lane]));
             self.bins.push(numbers[lane] as usize, pass.wanted, entry);
         }
 
@@ -258,7 +258,7 @@ impl Binner {
             let first = tiles.first_of(lane);
             let last = tiles.last_of(lane);
             let boxes = volumes.boxes.filter(|_| (last - first).min_element() >= 2);
-            let slab = boxes.and_then(|boxes| boxes.slab(left.simd, view, lane));
+            let slab = boxes.and_then(|boxes| boxes.slab(rects.simd, view, lane));
             for row in first.y..last.y + 1 {
                 for column in first.x..last.x + 1 {
                     let origin = IVec2::new(column, row) * grid.pitch;

@@ -3,11 +3,12 @@
 //! A packet transforms each corner of each triangle. Here a vertex is transformed once, however many
 //! triangles meet there. The arithmetic is the same, and so are the pixels.
 
+use super::buffer::VisibilityBuffer;
 use super::job::{TileJob, TileVisibility};
 use super::primitives::{DrawnPacket, PACKET_LEN, packet_of, triangle_of};
 use super::queues::SmallQueues;
 use crate::mesh::indexed::{CORNERS, IndexedMesh};
-use crate::raster::cull::bins::BinEntry;
+use crate::raster::cull::bins::{BinEntry, Rect};
 use crate::raster::geometry::assemble::{Boxes, cull_back_faces};
 use crate::raster::instances::Instance;
 use crate::raster::pass::ModelViews;
@@ -29,6 +30,41 @@ struct SameMesh<'a, S: Simd> {
     group: &'a EntryGroup<'a, S>,
     mesh: &'a IndexedMesh,
     lanes: u64,
+}
+
+/// Where eight instances are on the screen.
+struct Projected<S: Simd> {
+    /// Which have only small triangles that need no clipping. The rest holds for those alone.
+    are_small: Mask<S>,
+    boxes: Boxes<S>,
+    /// The greatest inverse depth of each.
+    nearest: F32s<S>,
+}
+
+impl<S: Simd> Projected<S> {
+    /// Which of the `candidates` may show in the tile. Their spheres have passed the same test, but the
+    /// vertices are a closer fit.
+    #[inline(always)]
+    fn showing(
+        &self,
+        job: &TileJob<'_>,
+        buffer: &VisibilityBuffer,
+        candidates: Mask<S>,
+    ) -> Mask<S> {
+        let simd = self.nearest.simd;
+        let samples = self.boxes.samples(&job.viewport);
+        let touching = candidates & !samples.are_empty();
+        if !job.pass.culling.occlusion {
+            return touching;
+        }
+        let rects = Rect::pack(&samples);
+        let mut hidden = 0;
+        for lane in true_lanes(touching) {
+            let is_hidden = buffer.hides(simd, Rect::unpack(rects[lane]), self.nearest[lane]);
+            hidden |= u64::from(is_hidden) << lane;
+        }
+        touching & !Mask::from_bitmask(simd, hidden)
+    }
 }
 
 /// The vertices of a mesh on the screen: x, y and the bits of the inverse depth.
@@ -85,8 +121,9 @@ impl InstancedDraw {
     ) -> u64 {
         let EntryGroup { entries, instances, model_views } = *same.group;
         let viewport = job.viewport;
-        let are_small = self.project(simd, viewport.view, same.mesh, model_views);
-        let chosen = are_small & Mask::from_bitmask(simd, same.lanes);
+        let projected = self.project(simd, viewport.view, same.mesh, model_views);
+        let taken = projected.are_small & Mask::from_bitmask(simd, same.lanes);
+        let chosen = projected.showing(job, &visibility.buffer, taken);
         let packets = same.mesh.triangles.len().div_ceil(PACKET_LEN) as u32;
         let mut first_ids = ints(simd, 0);
         for lane in true_lanes(chosen) {
@@ -111,10 +148,10 @@ impl InstancedDraw {
             }
             queues.draw_if_full(simd, job, visibility);
         }
-        chosen.to_bitmask()
+        taken.to_bitmask()
     }
 
-    /// The vertex stage. Returns which instances have only small triangles that need no clipping.
+    /// The vertex stage.
     #[inline(always)]
     fn project<S: Simd>(
         &mut self,
@@ -122,18 +159,21 @@ impl InstancedDraw {
         view: &View,
         mesh: &IndexedMesh,
         model_views: &ModelViews<S>,
-    ) -> Mask<S> {
+    ) -> Projected<S> {
         let mut boxes = Boxes { low: [ints(simd, i32::MAX); 2], high: [ints(simd, i32::MIN); 2] };
-        let mut nearest = floats(simd, f32::INFINITY);
+        let mut least_z = floats(simd, f32::INFINITY);
+        let mut nearest = floats(simd, f32::NEG_INFINITY);
         for (slot, &corner) in self.0.iter_mut().zip(&mesh.corners) {
             let eye = model_views.matrices.point(Vec3s::splat(simd, corner));
             let ScreenVertices { x, y, inv_depth } = view.project(eye);
             *slot = [x.to_array(), y.to_array(), inv_depth.bitcast::<I32s<S>>().to_array()];
             boxes.low = [boxes.low[0].min(x), boxes.low[1].min(y)];
             boxes.high = [boxes.high[0].max(x), boxes.high[1].max(y)];
-            nearest = nearest.at_most(eye.z);
+            least_z = least_z.at_most(eye.z);
+            nearest = nearest.at_least(inv_depth);
         }
-        nearest.simd_ge(view.projection.near) & boxes.are_guarded() & boxes.are_small()
+        let needs_no_clipping = least_z.simd_ge(view.projection.near) & boxes.are_guarded();
+        Projected { are_small: needs_no_clipping & boxes.are_small(), boxes, nearest }
     }
 
     #[inline(always)]

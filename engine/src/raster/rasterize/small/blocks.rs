@@ -134,6 +134,10 @@ impl BlockList {
         wins_tie: TieBreaker<'_>,
     ) {
         self.fill_bands(simd);
+        // With four samples a pixel there are so many blocks that the quick test pays for front faces too.
+        if mostly_hidden || MULTISAMPLED {
+            self.drop_plainly_hidden(simd, buffer);
+        }
         if mostly_hidden {
             self.drop_hidden::<S, MULTISAMPLED>(simd, buffer);
         }
@@ -167,14 +171,9 @@ impl BlockList {
         self.count = count;
     }
 
-    /// Drops the blocks that are hidden: first those in which every sample is closer than all of the
-    /// triangle, which is quick to see, and then those that fail the depth test itself.
+    /// Drops the blocks in which every sample is closer than all of the triangle, which is quick to see.
     #[inline(always)]
-    fn drop_hidden<S: Simd, const MULTISAMPLED: bool>(
-        &mut self,
-        simd: S,
-        buffer: &VisibilityBuffer,
-    ) {
+    fn drop_plainly_hidden<S: Simd>(&mut self, simd: S, buffer: &VisibilityBuffer) {
         self.keep_if(
             #[inline(always)]
             |list, block, index| {
@@ -184,6 +183,15 @@ impl BlockList {
                     .any_true()
             },
         );
+    }
+
+    /// Drops the blocks in which every sample fails the depth test.
+    #[inline(always)]
+    fn drop_hidden<S: Simd, const MULTISAMPLED: bool>(
+        &mut self,
+        simd: S,
+        buffer: &VisibilityBuffer,
+    ) {
         self.keep_if(
             #[inline(always)]
             |list, block, index| {
