@@ -45,8 +45,8 @@ fn draw_status(hud: &mut Hud, round: &Round) {
         .anchor(Anchor::TopRight);
     let gold = hud.text(vec2(-MARGIN - 62.0, MARGIN + 8.0), format_args!("{found} / {golden}"));
     gold.size(32.0).color(Color::hex(GOLD)).anchor(Anchor::TopRight).pivot(Anchor::Top);
-    let points = hud.text(vec2(-MARGIN - 62.0, MARGIN + 48.0), score);
-    points.size(24.0).anchor(Anchor::TopRight).pivot(Anchor::Top);
+    let points = hud.text(vec2(-MARGIN - 62.0, MARGIN + 51.0), format_args!("{score} points"));
+    points.size(20.0).anchor(Anchor::TopRight).pivot(Anchor::Top);
 }
 
 /// An arrow circles the sights, and points to the nearest golden cube until that is inside its circle.
@@ -99,7 +99,7 @@ fn draw_hints(hud: &mut Hud, input: &Input) {
         (format!("{} / {}", hint("-move_up"), hint("move_up")), "sink, rise"),
         (hint("boost"), "boost"),
         (hint("shoot"), "shoot"),
-        (format!("{} / {}", hint("add_cube"), hint("remove_cube")), "add, remove"),
+        (format!("{} / {}", hint("add_cube"), hint("remove_cube")), "add, remove a cube"),
         (hint("pause"), "pause"),
         (hint("restart"), "restart"),
     ];

@@ -38,10 +38,13 @@ pub struct Preferences {
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Quality {
+    #[serde(alias = "Fast")]
     Fast,
     /// With smooth edges.
+    #[serde(alias = "Smooth")]
     Smooth,
     /// With bloom too.
+    #[serde(alias = "Best")]
     Best,
 }
 

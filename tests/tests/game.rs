@@ -370,6 +370,10 @@ fn saved_preferences_count_unless_headless_and_a_recording_keeps_them() {
     assert_eq!(cubes("--frames 1 --menus false --record run"), 40);
     assert_eq!(fs::read_to_string(studio.preferences_path()).unwrap(), saved);
 
+    // The quality may be spelt as the menu shows it.
+    save_preferences(&studio, |text| text.replace("fast", "Fast"));
+    assert_eq!(cubes("--frames 1"), 40);
+
     save_preferences(&studio, |text| text.replace("40", "50").replace("\"J\"", "\"K\""));
     let frame = json!({"seconds": 0.1, "size": [8, 8], "input": key(Key::J)});
     studio.write("run", format!("{}{frame}\n", studio.text("run")));

@@ -100,28 +100,28 @@ impl MaterialKeys {
 
     /// The paths of its maps.
     pub fn images(&self) -> impl Iterator<Item = &str> {
-        let maps = [
-            &self.texture,
-            &self.metallic_roughness_texture,
-            &self.normal_texture,
-            &self.occlusion_texture,
-            &self.emissive_texture,
-        ];
-        maps.into_iter().flatten().map(|NameOr(map)| map.image.as_str())
+        MapKind::ALL.into_iter().filter_map(|kind| self.map(kind)).map(|map| map.image.as_str())
+    }
+
+    fn map(&self, kind: MapKind) -> Option<&MapKeys> {
+        let key = match kind {
+            MapKind::Color => &self.texture,
+            MapKind::MetallicRoughness => &self.metallic_roughness_texture,
+            MapKind::Normal => &self.normal_texture,
+            MapKind::Occlusion => &self.occlusion_texture,
+            MapKind::Emissive => &self.emissive_texture,
+        };
+        key.as_ref().map(|NameOr(map)| map)
     }
 
     /// `load` reads the texture that a path names.
     pub fn build(self, mut load: impl FnMut(&str) -> Result<Texture>) -> Result<MaterialData> {
         let plain = MaterialData::PLAIN;
         let mut maps = plain.maps.clone();
-        for (kind, keys) in [
-            (MapKind::Color, self.texture),
-            (MapKind::MetallicRoughness, self.metallic_roughness_texture),
-            (MapKind::Normal, self.normal_texture),
-            (MapKind::Occlusion, self.occlusion_texture),
-            (MapKind::Emissive, self.emissive_texture),
-        ] {
-            maps[kind as usize] = keys.map(|NameOr(it)| it.build(load(&it.image)?)).transpose()?;
+        for kind in MapKind::ALL {
+            if let Some(keys) = self.map(kind) {
+                maps[kind as usize] = Some(keys.build(load(&keys.image)?)?);
+            }
         }
         Ok(MaterialData {
             color: self.color.0,

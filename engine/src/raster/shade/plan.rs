@@ -90,8 +90,9 @@ pub enum Normals {
 /// Where one of a surface's terms comes from.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Term {
+    /// Nothing sets it, so it holds what an earlier batch left, and must not be read.
     Unused,
-    /// The material's factor alone, or the mesh's own normal.
+    /// The material's factor alone: for a normal the mesh's own, and for occlusion 1.
     Factor,
     /// That, and a map.
     Mapped,

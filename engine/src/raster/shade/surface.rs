@@ -26,8 +26,6 @@ pub fn apply_material<S: Simd>(
     for kind in MapKind::ALL {
         match plan.maps.term(kind) {
             Term::Unused => {}
-            // Interpolation has set these.
-            Term::Factor if matches!(kind, MapKind::Color | MapKind::Normal) => {}
             Term::Factor => apply_factor(simd, plan, kind, &mut fragments[..count]),
             Term::Mapped => apply_map(simd, plan, kind, lookups, &mut fragments[..count]),
         }
@@ -94,6 +92,7 @@ fn sampled<'a>(plan: &Plan<'_>, kind: MapKind, data: &'a TextureData) -> Sampled
 fn apply_factor<S: Simd>(simd: S, plan: &Plan<'_>, kind: MapKind, fragments: &mut [Fragments]) {
     let surfaces = fragments.iter_mut().map(|fragments| &mut fragments.surface);
     match kind {
+        // Interpolation has set these.
         MapKind::Color | MapKind::Normal => {}
         MapKind::MetallicRoughness => {
             for surface in surfaces {
