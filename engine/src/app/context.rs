@@ -9,6 +9,7 @@ use hecs::{Entity, Query, World};
 use super::commands::Commands;
 use super::events::Events;
 use super::mistakes::Mistakes;
+use super::opaque::Opaque;
 use super::options::Options;
 use super::presentation::Presentation;
 use super::resources::Resources;
@@ -70,14 +71,14 @@ pub struct Context<S: ?Sized = ()> {
     /// What the window should be like, when there is one.
     pub window: WindowSettings,
     pub(super) workers: Workers,
-    pub(super) hierarchy: Hierarchy,
-    pub(super) renderer: Renderer,
-    pub(crate) presentation: Presentation,
+    pub(super) hierarchy: Opaque<Hierarchy>,
+    pub(super) renderer: Opaque<Renderer>,
+    pub(crate) presentation: Opaque<Presentation>,
     /// Each pixel's depth, in frames that have gizmos.
     pub(super) depths: Vec<f32>,
-    pub(super) physics: Physics,
+    pub(super) physics: Opaque<Physics>,
     pub(super) emitter_seeds: EmitterSeeds,
-    pub(crate) scenes: Scenes,
+    pub(crate) scenes: Opaque<Scenes>,
     /// The scene that [`Options::scene`] names, once it is loaded.
     pub(super) viewed_scene: Option<SceneId>,
     /// Shown over the game until the file is fixed.
@@ -85,9 +86,9 @@ pub struct Context<S: ?Sized = ()> {
     /// The count of this thread's reloads that the world has caught up with.
     pub(super) reloads_seen: u64,
     pub(super) statistics: Statistics,
-    pub(super) mistakes: Mistakes,
-    pub(super) tweaks: Tweaks,
-    options: Options,
+    pub(super) mistakes: Opaque<Mistakes>,
+    pub(super) tweaks: Opaque<Tweaks>,
+    options: Opaque<Options>,
     pub(super) size: (u32, u32),
     pub(super) quitting: bool,
     pub(super) has_run: bool,
@@ -145,21 +146,21 @@ impl Context {
             window: WindowSettings { fullscreen: options.fullscreen, ..WindowSettings::default() },
             workers: Workers::new(options.threads, options.simd)?
                 .with_trace(options.trace.is_some()),
-            hierarchy: Hierarchy::default(),
-            renderer: Renderer::default(),
-            presentation: Presentation::default(),
+            hierarchy: Opaque::default(),
+            renderer: Opaque::default(),
+            presentation: Opaque::default(),
             depths: Vec::new(),
-            physics: Physics::default(),
+            physics: Opaque::default(),
             emitter_seeds: EmitterSeeds::default(),
-            scenes: Scenes::default(),
+            scenes: Opaque::default(),
             viewed_scene: None,
             reload_error: None,
             reloads_seen: 0,
             statistics: Statistics::new(options.stats.is_some()),
-            mistakes: Mistakes::default(),
-            tweaks: Tweaks::default(),
+            mistakes: Opaque::default(),
+            tweaks: Opaque::default(),
             size: options.size,
-            options,
+            options: Opaque::new(options),
             quitting: false,
             has_run: false,
         })

@@ -53,7 +53,8 @@ fn scale_of(ctx: &AnyContext) -> RenderScale {
 
 /// Finds the cameras, and poses the meshes that they may show. Children must have been placed.
 pub(super) fn prepare(ctx: &mut AnyContext) {
-    ctx.renderer.prepare(&subject!(ctx), ctx.size.into());
+    let subject = subject!(ctx);
+    ctx.renderer.prepare(&subject, ctx.size.into());
 }
 
 pub(super) fn draw_world(ctx: &mut AnyContext, pixels: &mut [u32]) {

@@ -10,6 +10,7 @@ use glam::UVec2;
 use super::context::AnyContext;
 #[cfg(feature = "inspector")]
 use super::inspector::Inspector;
+use super::opaque::Opaque;
 use super::options::Options;
 use super::schedule::{Game, Schedule, Stage};
 use super::{built_in, cameras, drawing, time};
@@ -39,8 +40,8 @@ impl Driver {
         not(feature = "inspector"),
         expect(unused_variables, reason = "only the inspector is optional")
     )]
-    pub(super) fn new(options: &Options) -> Self {
-        Self {
+    pub(super) fn new(options: &Options) -> Opaque<Self> {
+        Opaque::new(Self {
             schedule: built_in::schedule(),
             frame: Frame::default(),
             has_own_frame: false,
@@ -48,7 +49,7 @@ impl Driver {
             inspector: options.inspect.then(|| Box::new(Inspector::new())),
             #[cfg(feature = "inspector")]
             editor: Editor::default(),
-        }
+        })
     }
 
     /// With no `pixels`, it draws to its own frame.

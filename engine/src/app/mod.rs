@@ -16,6 +16,7 @@ mod interventions;
 mod mistakes;
 #[cfg(feature = "navigation")]
 mod navigation;
+mod opaque;
 mod options;
 mod presentation;
 pub(crate) mod recording;

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use super::context::{AnyContext, Context};
 use super::driver::{AnyApp, Driver};
+use super::opaque::Opaque;
 use super::options::Options;
 use super::schedule::{Game, Stage, SystemResult};
 use crate::error::Result;
@@ -29,7 +30,7 @@ use crate::render::FrameData;
 /// ```
 pub struct App<S = ()> {
     game: TypedGame<S>,
-    driver: Driver,
+    driver: Opaque<Driver>,
     pub(crate) on_leave: Vec<Call<S>>,
     pub(crate) at_end: Option<AtEnd<S>>,
 }
