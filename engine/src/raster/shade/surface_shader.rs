@@ -3,13 +3,13 @@
 use glam::Vec3;
 
 use super::context::TileContext;
-use super::fragments::{Fragments, Groups, Surface};
+use super::fragments::{Fragments, Groups};
 use super::plan::PlannedShader;
 use super::queue::{SampleGroup, with_triangles};
 use crate::raster::material::attributes::{Attribute, AttributeTable, TriangleAttributes};
 use crate::raster::material::shader::ShaderRunner;
 use crate::shader::graph::{Node, Varying};
-use crate::shader::interpreter::{Registers, fill};
+use crate::shader::interpreter::{Reader, Registers, fill};
 use crate::shader::program::{Instruction, Program};
 use crate::simd::*;
 
@@ -103,6 +103,10 @@ impl ShaderInputs<'_> {
                 let set = usize::from(varying == Varying::Uv1);
                 fill!(registers, instruction, |at| lookups[at / LANES].coords[set].uv[k].get(simd));
             }
+            // Nearly every shader reads this, so it has a loop with no choice inside.
+            Node::Input(Varying::Albedo, k) => {
+                fill_with!(|group| group.surface.albedo.0[k].get(simd))
+            }
             Node::Input(varying, k) => fill_with!(|group| stored(group, varying, k).get(simd)),
             Node::Derivative(varying @ (Varying::Uv | Varying::Uv1), k, axis) => {
                 let set = usize::from(varying == Varying::Uv1);
@@ -159,10 +163,7 @@ fn write_outputs<S: Simd>(
     fragments: &mut [Fragments],
 ) {
     for output in program.outputs.iter().filter(|output| output.varying != Varying::Radiance) {
-        let values = registers.read(output.value);
-        for (at, Fragments { surface, .. }) in (0..).step_by(LANES).zip(&mut *fragments) {
-            written(surface, output.varying, output.component).set(values.get(simd, at));
-        }
+        write(simd, output.varying, output.component, registers.read(output.value), fragments);
     }
     if !program.writes.has_any([
         Varying::Normal,
@@ -186,23 +187,36 @@ fn write_outputs<S: Simd>(
     }
 }
 
-/// Where one component of what a shader may change is kept.
+/// Stores one component of what a shader may change. Each has a loop of its own, with no choice inside it.
 #[inline(always)]
-fn written(surface: &mut Surface, varying: Varying, component: usize) -> &mut Stored<f32> {
+fn write<S: Simd>(
+    simd: S,
+    varying: Varying,
+    component: usize,
+    values: Reader<'_>,
+    fragments: &mut [Fragments],
+) {
+    macro_rules! write_to {
+        ($($field:tt)+) => {
+            for (group, Fragments { surface, .. }) in fragments.iter_mut().enumerate() {
+                surface.$($field)+.set(values.get(simd, group * LANES));
+            }
+        };
+    }
     match varying {
-        Varying::Albedo => &mut surface.albedo.0[component],
-        Varying::Alpha => &mut surface.alpha,
-        Varying::Normal => &mut surface.normal.0[component],
-        Varying::Metallic => &mut surface.metallic,
-        Varying::Roughness => &mut surface.roughness,
-        Varying::Occlusion => &mut surface.occlusion,
-        Varying::Emissive => &mut surface.emissive.0[component],
-        Varying::Discard => &mut surface.discarded,
+        Varying::Albedo => write_to!(albedo.0[component]),
+        Varying::Alpha => write_to!(alpha),
+        Varying::Normal => write_to!(normal.0[component]),
+        Varying::Metallic => write_to!(metallic),
+        Varying::Roughness => write_to!(roughness),
+        Varying::Occlusion => write_to!(occlusion),
+        Varying::Emissive => write_to!(emissive.0[component]),
+        Varying::Discard => write_to!(discarded),
         _ => unreachable!("a surface shader cannot write {varying:?}"),
     }
 }
 
-/// Where one component of what it may read is kept.
+/// Where one component of what a shader may read is kept.
 #[inline(always)]
 fn stored(
     Fragments { varyings, surface, .. }: &Fragments,
