@@ -132,7 +132,8 @@ impl Renderer {
         };
         let mut counts = None;
         let mut times = StageTimes::default();
-        let mut change = if is_same_layout { Change::Nothing } else { Change::All };
+        let may_keep = is_same_layout && !subject.settings.full_redraw;
+        let mut change = if may_keep { Change::Nothing } else { Change::All };
         let planes = Plane::ALL.map(|plane| frame.has(plane));
         for (index, view) in self.views.all.iter().enumerate() {
             let camera = world.entity(view.eye.entity).expect("the view has just been found");

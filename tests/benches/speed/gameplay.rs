@@ -11,7 +11,7 @@ const FRAME: Vec2 = vec2(SIZE.0 as f32, SIZE.1 as f32);
 
 /// A camera at the height of a head that looks along -Z, and a sun.
 fn stage(settings: &Settings) -> Result<App> {
-    let mut app = settings.app(SIZE)?;
+    let mut app = settings.redrawn_app(SIZE)?;
     app.world.spawn((Transform::at(0.0, 1.7, 0.0), Camera::default()));
     app.world.spawn((Transform::IDENTITY, Sun::shining(vec3(-0.4, -0.8, -0.5))));
     Ok(app)
@@ -119,7 +119,7 @@ pub fn bodies<const ROWS: u16, const IS_SHAKEN: bool>(settings: &Settings) -> Re
 }
 
 pub fn translucent_rectangle(settings: &Settings) -> Result<App> {
-    let mut app = settings.app(SIZE)?;
+    let mut app = settings.redrawn_app(SIZE)?;
     let color = Color::hex(0x4080c0).with_alpha(0.5);
     app.add_system(Stage::Update, move |ctx| _ = ctx.hud.rect(Vec2::ZERO, FRAME, color));
     Ok(app)
@@ -129,7 +129,7 @@ pub fn translucent_rectangle(settings: &Settings) -> Result<App> {
 pub fn sprite<const WIDTH: u32, const HEIGHT: u32, const ALPHA: u8>(
     settings: &Settings,
 ) -> Result<App> {
-    let (mut app, mut dice) = (settings.app(SIZE)?, settings.dice());
+    let (mut app, mut dice) = (settings.redrawn_app(SIZE)?, settings.dice());
     let texel = |dice: &mut Dice| {
         let [_, r, g, b] = dice.color().to_hex().to_be_bytes();
         [r, g, b, ALPHA]
@@ -142,7 +142,7 @@ pub fn sprite<const WIDTH: u32, const HEIGHT: u32, const ALPHA: u8>(
 
 /// 10,000 labels, either in the frame or in the eight rectangles of its size around it.
 pub fn labels<const ON_SCREEN: bool>(settings: &Settings) -> Result<App> {
-    let (mut app, mut dice) = (settings.app(SIZE)?, settings.dice());
+    let (mut app, mut dice) = (settings.redrawn_app(SIZE)?, settings.dice());
     let size = app.hud.measure("enemy 1000", 16.0);
     let is_on_screen = |at: &Vec2| (at + size).min_element() > 0.0 && at.cmplt(FRAME).all();
     let anywhere = std::iter::repeat_with(|| dice.vector(-1.0..2.0).truncate() * FRAME);

@@ -105,6 +105,13 @@ impl Settings {
         App::with_options((), self.options(size))
     }
 
+    /// For what stands still, which would otherwise be drawn once and cost nothing in the timed frames.
+    pub fn redrawn_app(&self, size: (u32, u32)) -> Result<App> {
+        let mut app = self.app(size)?;
+        app.settings.full_redraw = true;
+        Ok(app)
+    }
+
     pub fn options(&self, size: (u32, u32)) -> Options {
         let mut options = Options::default();
         (options.size, options.threads, options.simd) = (size, self.threads, self.simd);

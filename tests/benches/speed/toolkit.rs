@@ -215,7 +215,7 @@ fn height_map<const CELLS: u16>(settings: &Settings) -> Result<App> {
 }
 
 fn shapes<const COUNT: usize>(settings: &Settings) -> Result<App> {
-    let mut app = settings.app(SIZE)?;
+    let mut app = settings.redrawn_app(SIZE)?;
     let mut dice = settings.dice();
     let icon = Texture::new(32, 32, &dice.blotches(32))?;
     let points = Vec::from_iter((0..COUNT).map(|_| dice.vector(0.0..1.0)));
@@ -232,7 +232,7 @@ fn shapes<const COUNT: usize>(settings: &Settings) -> Result<App> {
 }
 
 fn labels<const COUNT: usize>(settings: &Settings) -> Result<App> {
-    let mut app = settings.app(SIZE)?;
+    let mut app = settings.redrawn_app(SIZE)?;
     let mut dice = settings.dice();
     app.world.spawn((Transform::at(0.0, 0.0, 20.0), Camera::default()));
     app.hud.set_font(Font::proportional());
@@ -247,7 +247,7 @@ fn labels<const COUNT: usize>(settings: &Settings) -> Result<App> {
 }
 
 fn panels<const COUNT: u16>(settings: &Settings) -> Result<App> {
-    let mut app = settings.app(SIZE)?;
+    let mut app = settings.redrawn_app(SIZE)?;
     let icon = Texture::new(32, 32, &settings.dice().blotches(32))?;
     app.add_system(Stage::Update, move |ctx| {
         for panel in 0..COUNT {
