@@ -7,6 +7,7 @@
 //! A faded tree is blended as a whole. Its depths are drawn first, so that only its nearest surface shows,
 //! and are taken back afterwards.
 
+use std::cmp::Ordering;
 use std::ops::Range;
 
 use super::attributes::{self, Paint};
@@ -18,7 +19,7 @@ use super::queue::OrderedQueue;
 use super::sprites::TileSprites;
 use crate::material::AlphaMode;
 use crate::raster::geometry::setup::SetUpTriangle;
-use crate::raster::instances::Instance;
+use crate::raster::instances::{Instance, Instances};
 use crate::raster::material::alpha_test::AlphaTester;
 use crate::raster::material::attributes::TriangleOffsets;
 use crate::raster::material::maps::InstanceMap;
@@ -146,13 +147,12 @@ impl<'a> BlendedTile<'a> {
     ) {
         let job = self.job;
         let instances = job.pass.instances;
-        let instance = |blended: &BlendedEntry| instances.get(blended.entry.instance);
         let tree = |blended: &BlendedEntry| blended.tree.map(|tree| tree.id);
         self.visibility.blended.sort_unstable_by(|a, b| {
-            let turns = turn_of(b).total_cmp(&turn_of(a)).then(tree(a).cmp(&tree(b)));
-            turns
-                .then(b.depth.total_cmp(&a.depth))
-                .then_with(|| instance(a).id().cmp(&instance(b).id()))
+            match turn_of(b).partial_cmp(&turn_of(a)) {
+                None | Some(Ordering::Equal) => break_tie(a, b, instances),
+                Some(order) => order,
+            }
         });
 
         let mut start = 0;
@@ -264,6 +264,18 @@ impl<'a> BlendedTile<'a> {
 #[inline(always)]
 fn turn_of(blended: &BlendedEntry) -> f32 {
     blended.tree.map_or(blended.depth, |tree| tree.depth)
+}
+
+/// The order of two entries whose turns are equal, or are not numbers.
+#[inline(never)]
+fn break_tie(a: &BlendedEntry, b: &BlendedEntry, instances: Instances<'_>) -> Ordering {
+    let tree = |blended: &BlendedEntry| blended.tree.map(|tree| tree.id);
+    let id = |blended: &BlendedEntry| instances.get(blended.entry.instance).id();
+    turn_of(b)
+        .total_cmp(&turn_of(a))
+        .then_with(|| tree(a).cmp(&tree(b)))
+        .then_with(|| b.depth.total_cmp(&a.depth))
+        .then_with(|| id(a).cmp(&id(b)))
 }
 
 /// Whether an instance's alpha may be 1 somewhere, and then hides what is behind.

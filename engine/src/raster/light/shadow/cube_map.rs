@@ -117,20 +117,22 @@ impl ShadowProjection for CubeMap {
         let offset = self.offset(points.position);
         let major = MajorAxis::of(offset);
         let on_face = major.turn(offset);
+        // Faces are counted from 2 here, which saves an addition below.
         let axis = major
             .is_x
-            .select(floats(simd, 0.0), major.is_z.select(floats(simd, 4.0), floats(simd, 2.0)));
+            .select(floats(simd, 2.0), major.is_z.select(floats(simd, 6.0), floats(simd, 4.0)));
         let face = on_face.z.simd_lt(0.0).select(axis + 1.0, axis);
 
         let finest = major.distance / self.page_size.at(points.depth);
         let half_side = floor_power_of_two(finest.at_least(1.0).at_most((1 << (CUBES - 1)) as f32));
         let side = half_side + half_side;
-        // The coarser cubes have 6 (2² + 4² + ... + half_side²) pages, which is 2 side² - 8.
-        let earlier_pages = (side * side) * (face + 2.0) - 8.0;
+        // The coarser cubes have 6 (2² + 4² + ... + half_side²) pages. That is 2 side² - 8: two faces
+        // of this cube, less eight pages.
+        let first_page = (side * side) * face + (self.first_page - 8.0);
         let inv_depth = 1.0 / major.distance;
         let pages_per_unit = half_side * inv_depth;
         MapPoints {
-            first_page: earlier_pages + self.first_page,
+            first_page,
             layer_width: side,
             position: each!(k in 2 => inside_layer(on_face.axis(k) * pages_per_unit + half_side, side)),
             inv_depth,
